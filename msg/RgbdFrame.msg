@@ -1,0 +1,6 @@
+# Colour and aligned depth from one calibrated camera, at one moment.
+std_msgs/Header header
+sensor_msgs/Image color
+sensor_msgs/Image depth
+float64[9] intrinsics          # row-major pinhole matrix, in pixels
+float64[16] base_from_camera   # row-major pose of the optical frame
