@@ -1,0 +1,3 @@
+# The frozen policy alone.
+guidance:
+  enabled: false

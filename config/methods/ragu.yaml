@@ -1,0 +1,3 @@
+# Our guidance: the defaults.
+guidance:
+  enabled: true

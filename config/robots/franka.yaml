@@ -1,0 +1,19 @@
+# Franka FR3 with the Franka Hand. docs/concepts.md describes each key.
+name: franka
+urdf: ../../urdf/fr3.urdf
+rate_hz: 10
+joints:
+  fr3_joint1: {home: 0.0, max_acceleration: 10.0}
+  fr3_joint2: {home: -0.45, max_acceleration: 10.0}
+  fr3_joint3: {home: 0.0, max_acceleration: 10.0}
+  fr3_joint4: {home: -2.55, max_acceleration: 10.0}
+  fr3_joint5: {home: 0.0, max_acceleration: 10.0}
+  fr3_joint6: {home: 2.1, max_acceleration: 10.0}
+  fr3_joint7: {home: 0.785, max_acceleration: 10.0}
+arms:
+  - name: arm
+    tool_frame: fr3_hand_tcp
+    gripper: {joint: fr3_finger_joint1, closed: 0.0, open: 0.04}
+table_height_m: 0.0
+# The operator stands across the table, facing the robot.
+operator_yaw_deg: 180

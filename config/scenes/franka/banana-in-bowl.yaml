@@ -1,0 +1,5 @@
+task: put the banana in the bowl
+policy:
+  checkpoint: bundled:franka
+sim:
+  shift: camera

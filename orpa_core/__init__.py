@@ -1,0 +1,1 @@
+"""ORPA without ROS or a simulator: an operator's words become joint corrections."""

@@ -1,0 +1,46 @@
+"""From offsets of the tools to offsets of the joints, along a chunk."""
+
+import numpy as np
+
+from ragu_core.arrays import Floats
+from ragu_core.robot.kinematics import Kinematics
+
+_KNOTS = 9
+_DAMPING = 1e-4 * np.eye(6)
+# Near a singularity a small offset asks for a large turn of the joints.
+_MAX_JOINT_RAD = 0.8
+_TABLE_CLEARANCE_M = 0.003
+
+
+def joint_residual(kinematics: Kinematics, rows: Floats, offsets: Floats) -> Floats:
+    """(H, D) to add to `rows` (H, D) so that each tool moves by `offsets` (H, arms, 6), given in
+    the operator's frame. No offset takes a fingertip into the table.
+
+    Jacobians are found at a few rows and interpolated, since they change slowly along a chunk.
+    """
+    robot = kinematics.robot
+    residual = np.zeros_like(rows)
+    knots = np.unique(np.linspace(0, len(rows) - 1, _KNOTS).round().astype(int))
+    weights = np.stack([np.interp(np.arange(len(rows)), knots, e) for e in np.eye(len(knots))], 1)
+    in_base = (offsets.reshape(len(rows), -1, 2, 3) @ robot.base_from_operator.T).reshape(
+        offsets.shape
+    )
+    for arm in np.flatnonzero(offsets.any(axis=(0, 2))):
+        wanted = in_base[:, arm]
+        if (wanted[:, 2] < 0).any():
+            heights = np.array([kinematics.tool_position(row, arm)[2] for row in rows])
+            room = np.maximum(heights - robot.table_height_m - _TABLE_CLEARANCE_M, 0)
+            wanted[:, 2] = np.maximum(wanted[:, 2], -room)
+        # The Jacobian half-way along the move makes the step exact to second order.
+        first = np.einsum("kdi,ki->kd", _inverses(kinematics, rows[knots], arm), wanted[knots])
+        inverses = _inverses(kinematics, rows[knots] + first / 2, arm)
+        residual += np.einsum("hdi,hi->hd", np.tensordot(weights, inverses, 1), wanted)
+    largest = np.abs(residual).max(axis=1, keepdims=True)
+    return residual * _MAX_JOINT_RAD / np.maximum(largest, _MAX_JOINT_RAD)
+
+
+def _inverses(kinematics: Kinematics, rows: Floats, arm: int) -> Floats:
+    """(K, D, 6) damped pseudo-inverses of the tool's Jacobian."""
+    jacobians = np.array([kinematics.jacobian(row, arm) for row in rows])
+    gram = jacobians @ jacobians.transpose(0, 2, 1) + _DAMPING
+    return np.linalg.solve(gram, jacobians).transpose(0, 2, 1)

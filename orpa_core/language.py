@@ -1,0 +1,85 @@
+"""An operator's sentence, understood by rule. Anything in doubt is refused, and moves nothing."""
+
+import re
+import unicodedata
+
+from orpa_core.feedback import Feedback, Kind, refusal
+from orpa_core.motion_phrases import UnclearError, parse_motion
+
+MAX_CHARACTERS = 200
+
+_STOP = re.compile(r"stop|\bs+t+o+p|\b(?:halt|freeze|abort|emergency)\b")
+_ARM = re.compile(
+    r"\b(?:(?:with|on|for) )?(?:the |your )?(left|right)[ -](?:arm|gripper|hand|robot)(?:'?s)?\b"
+)
+_BOTH = re.compile(r"\b(?:both|arms|grippers|hands|other)\b")
+_PROHIBITION = re.compile(r"\b(?:don'?t|do not|never|avoid|without|no(?! ?[,.!;:]|$))\b")
+_REQUEST = re.compile(r"^(?:please )?(?:can|could|would|will) you ")
+_MANNERS = re.compile(r"\b(?:please|pls|plz|thanks|thank you)\b")
+_OPENER = re.compile(
+    r"^(?:(?:no|nope|yes|good|great|nice|better|alright|all right) ?[,.!;:]"
+    r"|(?:ok|okay|oops|hmm+|um+|uh|oh|hey|sorry|actually|well)\b|[,.!;: ])+"
+)
+
+_THAT = r"(?: (?:that|this|it|(?:the|that|this|my|all)? ?(?:last )?(?:one|corrections?|offsets?)))?"
+_NOW = r"(?: (?:it|(?:the |your )?(?:gripper|fingers|hand)))?(?: (?:right )?now)?"
+_WHOLE_SENTENCES = {
+    Kind.GOOD: (
+        r"(?:(?:that'?s|that is|this is|it'?s|it is|you'?re|looks?|looking|that looks|all|very|much"
+        r"|just|now|yes|yeah|ok|okay) )*(?:good|great|perfect|fine|nice|better|ok|okay|yes|yeah|yep"
+        r"|correct|excellent|exactly|alright|well done|spot on)(?: (?:now|job|enough|there))?"
+        r"|(?:yes )?(?:that'?s|that is|just|all|exactly|looks) right|that'?s it|right (?:there|here)"
+    ),
+    Kind.UNDO: rf"(?:undo|revert|cancel|scratch){_THAT}(?: last)?|take (?:that|it) back",
+    Kind.RESET: rf"(?:reset|clear)(?: all| everything)?{_THAT}|undo (?:all|everything){_THAT}",
+    Kind.RESUME: r"resume|continue|proceed|carry on|go on|keep going",
+    Kind.WAIT: r"wait(?: (?:a|one) (?:sec|second|moment|bit))?|hold on|hang on|not yet|pause",
+    Kind.CLOSE: rf"(?:now )?(?:close|shut|grab|grasp|grip){_NOW}",
+    Kind.OPEN: rf"(?:now )?(?:open|release|let go|let it go){_NOW}",
+    Kind.KEEP: rf"(?:keep|save|remember){_THAT}",
+    Kind.FORGET: r"forget(?: (?:the )?(?:kept|saved)(?: corrections?)?)?",
+}
+
+
+def understand(text: str) -> Feedback:
+    """Any text with "stop" in it stops, whatever else it says and however long it is."""
+    if len(text) > MAX_CHARACTERS:
+        if "stop" in text.lower():
+            return Feedback(Kind.STOP)
+        return refusal(f"it is longer than {MAX_CHARACTERS} characters")
+    text = _normalise(text)
+    if _STOP.search(text):
+        return Feedback(Kind.STOP)
+    try:
+        return _understand(text)
+    except UnclearError as error:
+        return refusal(str(error))
+
+
+def _normalise(text: str) -> str:
+    text = unicodedata.normalize("NFKC", text).casefold()
+    text = text.translate(str.maketrans("_\u2019\u2018\u2212", " ''-", '"\u201c\u201d'))
+    return " ".join(text.split()).strip("' ")
+
+
+def _understand(text: str) -> Feedback:
+    text, is_request = _REQUEST.subn("", text)
+    if "?" in text and not is_request:
+        raise UnclearError("it is a question")
+    text = _MANNERS.sub("", text.replace("?", ""))
+    arms = set(_ARM.findall(text))
+    if len(arms) > 1 or _BOTH.search(text):
+        raise UnclearError("name one arm in each message, as in 'left arm too high'")
+    arm = arms.pop() if arms else None
+    text = " ".join(_ARM.sub("", text).split())
+
+    rest = _OPENER.sub("", text)
+    for attempt in (text, rest):
+        words = " ".join(re.sub(r"[,.!;:]", " ", attempt).split())
+        for kind, pattern in _WHOLE_SENTENCES.items():
+            if re.fullmatch(pattern, words):
+                return Feedback(kind, arm)
+    if _PROHIBITION.search(rest):
+        raise UnclearError("it says what not to do; say which way to go")
+    (x, y, z, roll, pitch, yaw), exact = parse_motion(rest)
+    return Feedback(Kind.CORRECT, arm, (x, y, z), (roll, pitch, yaw), exact)

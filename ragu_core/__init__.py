@@ -1,0 +1,1 @@
+"""RAGu without ROS or a simulator: robots, demonstrations, guidance and control."""

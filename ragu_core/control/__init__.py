@@ -1,0 +1,1 @@
+"""Action chunks, their timing, and the limits on what is commanded."""

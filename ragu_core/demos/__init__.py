@@ -1,0 +1,1 @@
+"""Other robots' demonstrations: reading, filtering and storing them."""

@@ -1,0 +1,115 @@
+"""A pool of demonstrations: building it from recordings, and its file."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ragu_core.arrays import Floats
+from ragu_core.demos.carries import MIN_CARRY_M, PATH_POINTS, carries
+from ragu_core.demos.categories import Category
+from ragu_core.demos.recording import Recording
+from ragu_core.errors import InputError
+from ragu_core.schema import Record
+from ragu_core.tensor_file import TensorFormat
+
+DEFAULT_DEMOS = 100
+MAX_DEMOS = 10_000
+_MAX_REACH_M = 10.0
+
+
+class Demo(Record):
+    episode: int
+    instruction: str
+
+
+class Skipped(Demo):
+    reason: str
+
+
+class PoolIndex(Record):
+    category: str
+    source: str
+    demos: tuple[Demo, ...]
+    skipped: tuple[Skipped, ...]
+
+
+_FORMAT = TensorFormat("pool", 1, PoolIndex)
+
+
+@dataclass(frozen=True)
+class Pool:
+    index: PoolIndex
+    paths: Floats
+    """(demos, phases, PATH_POINTS, 3) fingertip positions in metres, in the source robot's base
+    frame, evenly spaced within each phase. Each phase ends at a waypoint."""
+
+    @property
+    def waypoints(self) -> Floats:
+        """(demos, phases, 3)."""
+        return self.paths[:, :, -1]
+
+    def save(self, path: Path) -> None:
+        _FORMAT.write(path, self.index, {"paths": self.paths})
+
+    @classmethod
+    def load(cls, path: Path) -> "Pool":
+        index, arrays = _FORMAT.read(path)
+        if not index.demos:
+            raise InputError(f"{path} is an empty pool; build one with `ragu pool build`")
+        paths = arrays.get("paths", np.empty(0))
+        expected = (len(index.demos), 2, PATH_POINTS, 3)
+        if paths.shape != expected or len(paths) > MAX_DEMOS:
+            raise _FORMAT.damaged(path, f"its paths have shape {paths.shape}, not {expected}")
+        if np.abs(paths).max() > _MAX_REACH_M:
+            raise _FORMAT.damaged(path, f"a path lies over {_MAX_REACH_M:g} m from its robot")
+        return cls(index, paths.astype(float))
+
+
+def build_pool(
+    recordings: Iterable[Recording], category: Category, source: str, limit: int = DEFAULT_DEMOS
+) -> Pool:
+    """The first `limit` demonstrations of `category`. Later recordings are not looked at."""
+    demos: list[Demo] = []
+    skipped: list[Skipped] = []
+    paths: list[Floats] = []
+    for recording in recordings:
+        demo = Demo(episode=recording.episode, instruction=recording.instruction)
+        found = category.rejects(recording.instruction) or _paths_or_reason(recording)
+        if isinstance(found, str):
+            skipped.append(Skipped(**demo.model_dump(), reason=found))
+            continue
+        paths += found
+        demos += [demo] * len(found)
+        if len(demos) >= limit:
+            break
+    if not demos:
+        raise InputError(
+            f"no {category.name} demonstration in {source}: "
+            f"{summarise(skipped) or 'it has no episodes'}"
+        )
+    index = PoolIndex(
+        category=category.name, source=source, demos=tuple(demos[:limit]), skipped=tuple(skipped)
+    )
+    return Pool(index, np.stack(paths[:limit]))
+
+
+def summarise(skipped: Sequence[Skipped]) -> str:
+    """How many episodes were skipped for each reason, on one line."""
+    counts = Counter(entry.reason for entry in skipped)
+    return "; ".join(f"{reason} ({count})" for reason, count in counts.most_common())
+
+
+def _paths_or_reason(recording: Recording) -> list[Floats] | str:
+    track = recording.read()
+    if not track.succeeded:
+        return "the episode failed"
+    if len(track.opening) < 3:
+        return "fewer than 3 frames"
+    if not (np.isfinite(track.fingertips_m).all() and np.isfinite(track.opening).all()):
+        return "a value is missing or not finite"
+    if np.abs(track.fingertips_m).max() > _MAX_REACH_M:
+        return f"positions are over {_MAX_REACH_M:g} m from the base, so are not in metres"
+    return carries(track) or f"no grasp carries an object {100 * MIN_CARRY_M:g} cm or more"

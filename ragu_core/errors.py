@@ -1,0 +1,29 @@
+"""Errors whose message is meant for the user, and is shown without a traceback."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class RaguError(Exception):
+    """Something could not be done. The message is one line that names the cause."""
+
+    exit_code = 1
+
+
+class InputError(RaguError, ValueError):
+    """A file, name or value from the user is wrong."""
+
+    exit_code = 2
+
+
+def unknown(what: str, name: str, valid: Iterable[str]) -> InputError:
+    """The error for a name that is not one of `valid`, with the nearest one suggested."""
+    names = list(valid)
+    nearest = difflib.get_close_matches(name[:100], names, n=1)
+    hint = f"did you mean {nearest[0]!r}?" if nearest else f"choose from {', '.join(names)}"
+    return InputError(f"unknown {what} {name[:100]!r}; {hint}")
+
+
+def one_line(error: BaseException) -> str:
+    """A library's error message, made fit to quote inside one of ours."""
+    return " ".join(str(error).split())[:300] or type(error).__name__

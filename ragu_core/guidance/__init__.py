@@ -1,0 +1,1 @@
+"""Selecting a candidate path and steering denoising along it."""

@@ -1,0 +1,1 @@
+"""From a camera frame to waypoints in the robot's base frame."""

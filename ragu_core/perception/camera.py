@@ -1,0 +1,38 @@
+"""A calibrated colour and depth frame, and the pinhole geometry that goes with it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ragu_core.arrays import Floats, Pixels
+
+
+@dataclass(frozen=True)
+class Calibration:
+    intrinsics: Floats
+    """(3, 3) pinhole matrix, in pixels."""
+    base_from_camera: Floats
+    """(4, 4) pose of the optical frame: x right, y down, z forward."""
+
+    def project(self, points: Floats) -> Floats:
+        """(..., 2) pixel columns and rows of (..., 3) points in the base frame."""
+        seen = (points - self.base_from_camera[:3, 3]) @ self.base_from_camera[:3, :3]
+        pixels = seen @ self.intrinsics.T
+        return pixels[..., :2] / pixels[..., 2:]
+
+    def unproject(self, depth_m: Floats) -> Floats:
+        """(H, W, 3) points in the base frame; NaN where the depth is missing."""
+        rows, columns = np.indices(depth_m.shape, dtype=np.float32)
+        depth_m = np.where(np.isfinite(depth_m) & (depth_m > 0), depth_m, np.float32("nan"))
+        scaled = np.stack([columns * depth_m, rows * depth_m, depth_m], axis=-1)
+        base_from_pixel = self.base_from_camera[:3, :3] @ np.linalg.inv(self.intrinsics)
+        return scaled @ base_from_pixel.T + self.base_from_camera[:3, 3]
+
+
+@dataclass(frozen=True)
+class RgbdFrame:
+    rgb: Pixels
+    """(H, W, 3)."""
+    depth_m: Floats
+    """(H, W) along the optical axis, aligned to `rgb`. Zero or NaN is a hole."""
+    calibration: Calibration

@@ -1,0 +1,97 @@
+"""From a box in the image to a point in the base frame."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage
+
+from ragu_core.arrays import Floats, Ints
+
+_ABOVE_TABLE_M = 0.012
+_VOXEL_M = 0.012
+_REACH_M = 1.2
+_MAX_SOLIDS = 20
+_MIN_POINTS = 50
+_MAX_GRASP_RADIUS_M = 0.04
+_TABLE_BANDS_M = (0.03, 0.01)
+_MIN_TABLE_SHARE = 0.1
+
+
+@dataclass(frozen=True)
+class Solid:
+    """Something that stands on the table."""
+
+    points: Floats
+    """(N, 3) in the base frame."""
+    pixels: Ints
+    """(N, 2) the column and row of each."""
+
+    @property
+    def box(self) -> Floats:
+        return np.concatenate([self.pixels.min(axis=0), self.pixels.max(axis=0) + 1]).astype(float)
+
+
+def levelled(points: Floats, table_height_m: float) -> Floats:
+    """A frame's points (H, W, 3), with the table put at its known height.
+
+    A calibration is often a centimetre out, which is half the height of a banana.
+    """
+    sample, plane = points[::8, ::8].reshape(-1, 3), np.zeros(3)
+    basis = np.column_stack([sample[:, :2], np.ones(len(sample))])
+    for band_m in _TABLE_BANDS_M:
+        near = np.abs(sample[:, 2] - table_height_m - basis @ plane) < band_m
+        if near.mean() < _MIN_TABLE_SHARE:
+            return points
+        plane = np.linalg.lstsq(basis[near], sample[near, 2] - table_height_m, rcond=None)[0]
+    return np.dstack([points[..., :2], points[..., 2] - points[..., :2] @ plane[:2] - plane[2]])
+
+
+def solids(points: Floats, table_height_m: float) -> list[Solid]:
+    """The separate things within reach in a frame's points (H, W, 3), largest first."""
+    heights = points[..., 2] - table_height_m
+    in_reach = np.abs(points[..., :2]).max(axis=-1) < _REACH_M
+    rows, columns = np.nonzero((heights > _ABOVE_TABLE_M) & (heights < _REACH_M) & in_reach)
+    if not len(rows):
+        return []
+    raised, pixels = points[rows, columns], np.stack([columns, rows], axis=1)
+    cells = ((raised - raised.min(axis=0)) / _VOXEL_M).astype(int)
+    occupied = np.zeros(cells.max(axis=0) + 1, bool)
+    occupied[tuple(cells.T)] = True
+    labels = ndimage.label(occupied, np.ones((3, 3, 3)))[0][tuple(cells.T)]
+    sizes = np.bincount(labels)
+    kept = [label for label in np.argsort(-sizes)[:_MAX_SOLIDS] if sizes[label] >= _MIN_POINTS]
+    return [Solid(raised[labels == label], pixels[labels == label]) for label in kept]
+
+
+def inside(box: Floats, candidates: list[Solid]) -> Solid | None:
+    """The part within `box` of the solid that fills most of it.
+
+    A box also takes in table and corners of neighbours, and a solid may be two things that touch.
+    """
+    boxed = [((s.pixels >= box[:2] - 1) & (s.pixels <= box[2:])).all(axis=1) for s in candidates]
+    best = max(range(len(boxed)), key=lambda at: boxed[at].sum(), default=None)
+    if best is None or boxed[best].sum() < _MIN_POINTS:
+        return None
+    return Solid(candidates[best].points[boxed[best]], candidates[best].pixels[boxed[best]])
+
+
+def grasp_point(points: Floats, table_height_m: float, camera_m: Floats) -> Floats:
+    """(3,) half-way up the middle of the object. A bent object's centroid may lie beside it."""
+    flat = points[:, :2] - points[:, :2].mean(axis=0)
+    lengthwise = np.abs(flat @ np.linalg.eigh(flat.T @ flat)[1][:, -1])
+    middle = points[lengthwise <= np.quantile(lengthwise, 0.25)]
+    top = np.quantile(middle[:, 2], 0.95)
+    # The camera sees the near side only. For a round object, the mean of what it sees lies
+    # pi / 4 of the radius short of the centre.
+    radius, seen = (top - table_height_m) / 2, middle.mean(axis=0)
+    view = (seen - camera_m) / np.linalg.norm(seen - camera_m)
+    centre = seen + np.pi / 4 * min(radius, _MAX_GRASP_RADIUS_M) * view
+    return np.array([*centre[:2], table_height_m + radius])
+
+
+def release_point(points: Floats, clearance_m: float) -> Floats:
+    """(3,) above the middle of the destination's top or rim."""
+    top = np.quantile(points[:, 2], 0.97)
+    rim = points[points[:, 2] > top - 0.02, :2]
+    # The middle of its extent, since the side that faces the camera has most of the points.
+    return np.array([*np.quantile(rim, [0.02, 0.98], axis=0).mean(axis=0), top + clearance_m])

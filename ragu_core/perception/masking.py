@@ -1,0 +1,31 @@
+"""Taking the robot out of a frame. A detector will otherwise call its base a cup."""
+
+import cv2
+import numpy as np
+
+from ragu_core.arrays import Floats, Mask, Pixels
+from ragu_core.robot.kinematics import Capsules
+
+_MARGIN_M = 0.02  # calibration and depth error
+_STRIDE = 4
+
+
+def robot_mask(points: Floats, body: Capsules) -> Mask:
+    """(H, W): which of a frame's points (H, W, 3) lie on the robot."""
+    coarse = points[::_STRIDE, ::_STRIDE]
+    inside = np.zeros(coarse.shape[:2], bool)
+    for start, end, radius in zip(body.starts, body.ends, body.radii, strict=True):
+        axis, offset = end - start, coarse - start
+        along = np.clip(offset @ axis / max(axis @ axis, 1e-12), 0, 1)
+        inside |= np.linalg.norm(offset - along[..., None] * axis, axis=-1) < radius + _MARGIN_M
+    # Grown by one cell, which covers holes in the depth and the cells on the outline.
+    grown = cv2.dilate(inside.astype(np.uint8), np.ones((3, 3), np.uint8))
+    return cv2.resize(grown, points.shape[1::-1], interpolation=cv2.INTER_NEAREST) > 0
+
+
+def paint_out(rgb: Pixels, mask: Mask) -> Pixels:
+    """The image with the masked pixels filled in from their surroundings."""
+    small = np.ascontiguousarray(rgb[::_STRIDE, ::_STRIDE])
+    holes = mask[::_STRIDE, ::_STRIDE].astype(np.uint8)
+    filled = cv2.resize(cv2.inpaint(small, holes, 2, cv2.INPAINT_TELEA), rgb.shape[1::-1])
+    return np.where(mask[..., None], filled, rgb).astype(np.uint8)

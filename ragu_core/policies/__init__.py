@@ -1,0 +1,1 @@
+"""The policy interface, and the bundled flow-matching policy."""

@@ -1,0 +1,73 @@
+"""The bundled flow-matching policy: its weights file, and sampling from it."""
+
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from ragu_core.arrays import Floats
+from ragu_core.errors import InputError, one_line
+from ragu_core.policies.flow_network import FlowNetwork, FlowShape, shrink
+from ragu_core.policies.interface import ActionMap, Guide, Observation, Velocity, integrate
+from ragu_core.robot.description import Robot
+from ragu_core.tensor_file import TensorFormat
+
+_FORMAT = TensorFormat("flow-policy", 1, FlowShape)
+
+
+class FlowPolicy:
+    needs_objects = False
+
+    def __init__(self, network: FlowNetwork) -> None:
+        self._network = network.eval()
+
+    @property
+    def cameras(self) -> tuple[str, ...]:
+        return self._network.shape.cameras
+
+    @torch.inference_mode()
+    def sample(
+        self, observation: Observation, rng: np.random.Generator, guide: Guide | None = None
+    ) -> Floats:
+        network, shape = self._network, self._network.shape
+        images = np.stack([shrink(observation.images[c], shape.image_px) for c in shape.cameras])
+        joints = torch.tensor(observation.joints, dtype=torch.float32)
+        context = network.context(torch.from_numpy(images)[None], joints[None])
+        action_map = ActionMap(
+            offset=(network.action_mean + network.is_relative * joints).double().numpy(),
+            scale=network.action_std.double().numpy(),
+        )
+
+        def unguided(chunk: Floats, time: float) -> Floats:
+            noisy = torch.from_numpy(chunk).float()[None]
+            clean = network.clean(context, noisy, torch.tensor([[time]]))[0].numpy()
+            return (clean - chunk) / (1 - time)
+
+        velocity: Velocity = guide(unguided, action_map) if guide else unguided
+        noise = rng.standard_normal(action_map.scale.shape)
+        return action_map.joints(integrate(velocity, noise, shape.steps))
+
+    def save(self, path: Path) -> None:
+        """Weights at half precision; statistics at full."""
+        weights = dict(self._network.named_parameters())
+        arrays = {
+            name: (value.half() if name in weights else value).cpu().numpy()
+            for name, value in self._network.state_dict().items()
+        }
+        _FORMAT.write(path, self._network.shape, arrays)
+
+    @classmethod
+    def load(cls, path: Path, robot: Robot) -> "FlowPolicy":
+        shape, arrays = _FORMAT.read(path)
+        if shape.joint_names != robot.joint_names or not np.isclose(shape.period_s, robot.period_s):
+            raise InputError(
+                f"{path} was trained for {', '.join(shape.joint_names)} at {1 / shape.period_s:g} "
+                f"Hz, but {robot.name} has {', '.join(robot.joint_names)} at "
+                f"{1 / robot.period_s:g} Hz"
+            )
+        network = FlowNetwork(shape)
+        try:
+            network.load_state_dict({name: torch.from_numpy(a) for name, a in arrays.items()})
+        except RuntimeError as error:
+            raise _FORMAT.damaged(path, one_line(error)) from error
+        return cls(network)

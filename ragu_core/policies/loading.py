@@ -1,0 +1,11 @@
+"""The policy that the settings name."""
+
+from ragu_core.files import weights_path
+from ragu_core.policies.flow_policy import FlowPolicy
+from ragu_core.policies.interface import Policy
+from ragu_core.robot.description import Robot
+from ragu_core.settings import PolicySettings
+
+
+def load_policy(settings: PolicySettings, robot: Robot) -> Policy:
+    return FlowPolicy.load(weights_path(settings.checkpoint), robot)

@@ -1,0 +1,1 @@
+"""From a pool and waypoints to a few candidate paths."""

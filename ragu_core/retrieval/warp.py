@@ -1,0 +1,38 @@
+"""Bending demonstrations so that they pass through this scene's waypoints."""
+
+import numpy as np
+
+from ragu_core.arrays import Floats
+
+# A demo that hardly moves sideways says nothing about direction; stretching it would only
+# magnify its wobble.
+_MAX_STRETCH = 2.0
+_CLIMB_SLOPE = 1.5
+
+
+def warp(paths: Floats, start_m: Floats, waypoints_m: Floats, clearance_m: float) -> Floats:
+    """(N, phases, P, 3) paths, made to run from `start_m` (3,) through `waypoints_m` (phases, 3).
+
+    Each phase is turned and scaled about the vertical until its ends line up with ours, and what
+    is left of the offset is blended in along its length. Away from its ends it then keeps
+    `clearance_m` above each waypoint, because the demo's room had other things in the way.
+    """
+    starts = np.vstack([start_m, waypoints_m[:-1]])
+    shape = paths - paths[:, :, :1]
+    flat = shape[..., 0] + 1j * shape[..., 1]
+    wanted = (waypoints_m - starts) @ np.array([1, 1j, 0])
+    stretch = np.minimum(np.abs(wanted) / np.maximum(np.abs(flat[..., -1]), 1e-9), _MAX_STRETCH)
+    flat = flat * (stretch * np.exp(1j * (np.angle(wanted) - np.angle(flat[..., -1]))))[..., None]
+    warped = starts[:, None] + np.stack([flat.real, flat.imag, shape[..., 2]], axis=-1)
+    along = np.linspace(0, 1, paths.shape[2])[:, None]
+    warped += along * (waypoints_m[:, None] - warped[:, :, -1:])
+
+    def above(ends: Floats) -> Floats:
+        distance = np.linalg.norm(warped[..., :2] - ends[:, None, :2], axis=-1)
+        return ends[:, None, 2] + _CLIMB_SLOPE * distance
+
+    level = waypoints_m[:, 2].copy()
+    level[1:] = np.maximum(level[1:], level[:-1])
+    floor = np.minimum(np.minimum(above(starts), above(waypoints_m)), level[:, None] + clearance_m)
+    warped[..., 2] = np.maximum(warped[..., 2], floor)
+    return warped

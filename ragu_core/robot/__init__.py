@@ -1,0 +1,1 @@
+"""A robot's description and kinematics."""

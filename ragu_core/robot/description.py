@@ -1,0 +1,164 @@
+"""A robot is a URDF and a YAML file. This reads both, and fixes the order of its joint vector."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pinocchio as pin
+from numpy.typing import ArrayLike
+from pydantic import Field, PositiveFloat, model_validator
+
+from ragu_core.arrays import Floats, Mask
+from ragu_core.errors import InputError, one_line, unknown
+from ragu_core.files import shipped
+from ragu_core.schema import Record, checked, read_yaml
+
+
+class _JointEntry(Record):
+    home: float
+    max_acceleration: PositiveFloat
+
+
+class _GripperEntry(Record):
+    joint: str
+    closed: float
+    open: float
+
+    @model_validator(mode="after")
+    def _has_travel(self) -> "_GripperEntry":
+        if self.open == self.closed:
+            raise ValueError("open and closed must differ")
+        return self
+
+
+class _ArmEntry(Record):
+    name: str
+    tool_frame: str
+    gripper: _GripperEntry
+
+
+class _RobotFile(Record):
+    name: str
+    urdf: str
+    rate_hz: float = Field(ge=1, le=200)
+    joints: dict[str, _JointEntry] = Field(min_length=1)
+    arms: list[_ArmEntry] = Field(min_length=1)
+    table_height_m: float
+    operator_yaw_deg: float
+
+
+@dataclass(frozen=True)
+class Arm:
+    name: str
+    tool_frame: str
+    gripper_index: int
+    """Where this arm's gripper sits in the joint vector."""
+
+
+@dataclass(frozen=True, eq=False)
+class Robot:
+    """A joint vector is (D,): the YAML file's joints in rad or m, with each arm's gripper, 0 closed
+    to 1 open, after that arm's last joint. Every (D,) array here has that order and those units."""
+
+    name: str
+    files: tuple[Path, Path]
+    """The YAML file and the URDF."""
+    model: pin.Model
+    period_ns: int
+    joint_names: tuple[str, ...]
+    arms: tuple[Arm, ...]
+    is_gripper: Mask
+    home: Floats
+    lower: Floats
+    upper: Floats
+    max_speed: Floats
+    max_acceleration: Floats
+    table_height_m: float
+    base_from_operator: Floats
+    """(3, 3) rotation. The operator's x is away from them, y to their left and z up."""
+    _zero: Floats
+    _span: Floats
+
+    @property
+    def period_s(self) -> float:
+        return self.period_ns * 1e-9
+
+    def to_positions(self, joints: Floats) -> Floats:
+        """A joint vector in the URDF's units, as JointState messages carry it."""
+        return self._zero + self._span * joints
+
+    def from_positions(self, names: Sequence[str], positions: Sequence[float] | Floats) -> Floats:
+        """The joint vector in named URDF positions, which may be in any order and hold extras."""
+        return (np.asarray(positions, float)[self.columns(names)] - self._zero) / self._span
+
+    def columns(self, names: Sequence[str]) -> list[int]:
+        """Where each of our joints is among `names`."""
+        missing = [name for name in self.joint_names if name not in names]
+        if missing:
+            raise InputError(f"joints {', '.join(missing)} of {self.name} are missing")
+        return [names.index(name) for name in self.joint_names]
+
+
+def load_robot(name_or_path: str) -> Robot:
+    """A robot from config/robots by name, or from the path of a YAML file like those."""
+    path = Path(name_or_path).expanduser()
+    if path.suffix.lower() not in (".yaml", ".yml"):
+        known = {file.stem: file for file in sorted(shipped("config", "robots").glob("*.yaml"))}
+        if name_or_path not in known:
+            raise unknown("robot", name_or_path, known)
+        path = known[name_or_path]
+    entry = checked(_RobotFile, read_yaml(path), str(path))
+    urdf = (path.parent / entry.urdf).resolve()
+    try:
+        model = pin.buildModelFromXML(urdf.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise InputError(f"{path}: cannot read its URDF {urdf}: {one_line(error)}") from error
+
+    grippers = [arm.gripper for arm in entry.arms]
+    for name in [*entry.joints, *(gripper.joint for gripper in grippers)]:
+        if not model.existJointName(name):
+            raise unknown(f"joint in {path}:", name, list(model.names)[1:])
+        if model.joints[model.getJointId(name)].nq != 1:
+            raise InputError(f"{urdf}: {name} must be a revolute or prismatic joint, with limits")
+    for arm in entry.arms:
+        if not model.existFrame(arm.tool_frame):
+            raise unknown(f"tool frame in {path}:", arm.tool_frame, (f.name for f in model.frames))
+
+    names = list(entry.joints)
+    for arm in entry.arms:
+        tool = model.frames[model.getFrameId(arm.tool_frame)]
+        carrying = {model.names[joint] for joint in model.supports[tool.parentJoint]}
+        last = max((at for at, name in enumerate(names) if name in carrying), default=-1)
+        names.insert(last + 1, arm.gripper.joint)
+    if len(set(names)) < len(names):
+        raise InputError(f"{path}: list a gripper's joint under its arm only, and only once")
+    is_gripper = np.array([name not in entry.joints for name in names])
+    gripper_columns = [names.index(gripper.joint) for gripper in grippers]
+
+    def vector(for_joints: ArrayLike, for_grippers: ArrayLike) -> Floats:
+        values = np.empty(len(names))
+        values[~is_gripper], values[gripper_columns] = for_joints, for_grippers
+        return values
+
+    joints = [model.joints[model.getJointId(name)] for name in entry.joints]
+    in_q, in_v = [joint.idx_q for joint in joints], [joint.idx_v for joint in joints]
+    return Robot(
+        name=entry.name,
+        files=(path, urdf),
+        model=model,
+        period_ns=round(1e9 / entry.rate_hz),
+        joint_names=tuple(names),
+        arms=tuple(Arm(a.name, a.tool_frame, names.index(a.gripper.joint)) for a in entry.arms),
+        is_gripper=is_gripper,
+        home=vector([joint.home for joint in entry.joints.values()], 1.0),
+        lower=vector(model.lowerPositionLimit[in_q], 0.0),
+        upper=vector(model.upperPositionLimit[in_q], 1.0),
+        # A gripper's command is a goal that its own controller approaches at its own speed.
+        max_speed=vector(model.velocityLimit[in_v], 1e6),
+        max_acceleration=vector([joint.max_acceleration for joint in entry.joints.values()], 1e6),
+        table_height_m=entry.table_height_m,
+        base_from_operator=pin.rpy.rpyToMatrix(0.0, 0.0, np.radians(entry.operator_yaw_deg)),
+        _zero=vector(0.0, [gripper.closed for gripper in grippers]),
+        _span=vector(1.0, [gripper.open - gripper.closed for gripper in grippers]),
+    )

@@ -1,0 +1,85 @@
+"""Kinematics through Pinocchio, on a robot's joint vector. Everything is in the base frame."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pinocchio as pin
+
+from ragu_core.arrays import Floats
+from ragu_core.robot.description import Robot
+
+_DAMPING = 1e-4 * np.eye(6)
+
+
+@dataclass(frozen=True)
+class Capsules:
+    """The robot's body as N capsules, in metres."""
+
+    starts: Floats  # (N, 3)
+    ends: Floats  # (N, 3)
+    radii: Floats  # (N,)
+
+
+class Kinematics:
+    """Not thread-safe: each user makes its own. `arm` is an index into `robot.arms`."""
+
+    def __init__(self, robot: Robot) -> None:
+        self.robot = robot
+        self._model = robot.model
+        self._data = robot.model.createData()
+        joints = [self._model.joints[self._model.getJointId(n)] for n in robot.joint_names]
+        self._in_q = np.array([joint.idx_q for joint in joints])
+        self._in_v = np.array([joint.idx_v for joint in joints])
+        self._q = pin.neutral(self._model)
+        self._tools = [self._model.getFrameId(arm.tool_frame) for arm in robot.arms]
+
+    def base_from_tool(self, joints: Floats, arm: int = 0) -> Floats:
+        """(4, 4) pose of the point between the fingertips."""
+        pin.forwardKinematics(self._model, self._data, self._configuration(joints))
+        return pin.updateFramePlacement(self._model, self._data, self._tools[arm]).homogeneous
+
+    def tool_position(self, joints: Floats, arm: int = 0) -> Floats:
+        """(3,) in metres."""
+        return self.base_from_tool(joints, arm)[:3, 3]
+
+    def jacobian(self, joints: Floats, arm: int = 0) -> Floats:
+        """(6, D): the tool's linear, then angular, velocity for each joint's unit speed."""
+        q, tool = self._configuration(joints), self._tools[arm]
+        full = pin.computeFrameJacobian(self._model, self._data, q, tool, pin.LOCAL_WORLD_ALIGNED)
+        return full[:, self._in_v]
+
+    def reach(self, joints: Floats, base_from_goal: Floats, arm: int = 0, steps: int = 3) -> Floats:
+        """The joints near `joints` that put the tool at a nearby pose, by damped least squares."""
+        for _ in range(steps):
+            pose = self.base_from_tool(joints, arm)
+            error = np.concatenate(
+                [
+                    base_from_goal[:3, 3] - pose[:3, 3],
+                    pin.log3(base_from_goal[:3, :3] @ pose[:3, :3].T),
+                ]
+            )
+            jacobian = self.jacobian(joints, arm)
+            joints = joints + jacobian.T @ np.linalg.solve(jacobian @ jacobian.T + _DAMPING, error)
+        return joints
+
+    def capsules(self, joints: Floats) -> Capsules:
+        """A capsule round each collision cylinder and sphere of the URDF."""
+        pin.forwardKinematics(self._model, self._data, self._configuration(joints))
+        starts, ends, radii = [], [], []
+        for shape in self._shapes.geometryObjects:
+            pose = self._data.oMi[shape.parentJoint] * shape.placement
+            half = pose.rotation[:, 2] * getattr(shape.geometry, "halfLength", 0.0)
+            starts.append(pose.translation - half)
+            ends.append(pose.translation + half)
+            radii.append(shape.geometry.radius)
+        return Capsules(np.array(starts), np.array(ends), np.array(radii))
+
+    @cached_property
+    def _shapes(self) -> pin.GeometryModel:
+        urdf = str(self.robot.files[1])
+        return pin.buildGeomFromUrdf(self._model, urdf, pin.GeometryType.COLLISION)
+
+    def _configuration(self, joints: Floats) -> Floats:
+        self._q[self._in_q] = self.robot.to_positions(joints)
+        return self._q
