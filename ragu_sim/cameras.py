@@ -1,0 +1,103 @@
+"""Simulated cameras, with the errors of real ones."""
+
+import mujoco
+import numpy as np
+import pinocchio as pin
+
+from ragu_core.arrays import Floats, Pixels
+from ragu_core.errors import RaguError, one_line
+from ragu_core.perception.camera import Calibration, RgbdFrame
+
+POLICY_IMAGE_SIZE = (128, 128)
+RGBD_SIZE = (640, 480)
+
+# Standard deviations, of the order of a RealSense D435 after a hand-eye calibration.
+DEPTH_NOISE_AT_1M_M = 0.003
+DEPTH_HOLE_SHARE = 0.02
+CALIBRATION_SHIFT_M = 0.004
+CALIBRATION_TURN_RAD = np.radians(0.3)
+
+_MUJOCO_FROM_OPTICAL = np.diag([1.0, -1.0, -1.0])
+
+
+class Cameras:
+    """Renders one model's cameras, at any size, through one OpenGL context."""
+
+    def __init__(self, model: mujoco.MjModel, data: mujoco.MjData) -> None:
+        self._model, self._data = model, data
+        try:
+            self._gl = mujoco.GLContext(*RGBD_SIZE)
+            self._gl.make_current()
+            self._context = mujoco.MjrContext(model, mujoco.mjtFontScale.mjFONTSCALE_50)
+        except Exception as error:  # each OpenGL back end raises its own types
+            raise RaguError(
+                f"cannot start OpenGL ({one_line(error)}); on Debian or Ubuntu, install "
+                "libegl1 libegl-mesa0 libgl1-mesa-dri"
+            ) from error
+        mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._context)
+        self._scene = mujoco.MjvScene(model, maxgeom=500)
+        self._option = mujoco.MjvOption()
+        self._view = mujoco.MjvCamera()
+        self._view.type = mujoco.mjtCamera.mjCAMERA_FIXED
+        self.reset(np.random.default_rng(0))
+
+    def close(self) -> None:
+        """Free the OpenGL objects while their own context is the current one."""
+        self._gl.make_current()
+        self._context.free()
+        self._gl.free()
+
+    def reset(self, rng: np.random.Generator) -> None:
+        """Draw this episode's calibration error. `rng` then supplies the depth noise."""
+        self._rng = rng
+        turn = pin.exp3(rng.normal(0, CALIBRATION_TURN_RAD, 3))
+        self._true_from_believed = pin.SE3(turn, rng.normal(0, CALIBRATION_SHIFT_M, 3)).homogeneous
+
+    def aim(self, name: str, position_m: Floats, target_m: Floats) -> None:
+        """Put a fixed camera at a point, upright and looking at another."""
+        back = (position_m - target_m) / np.linalg.norm(position_m - target_m)
+        right = np.cross([0.0, 0.0, 1.0], back)
+        right /= np.linalg.norm(right)
+        camera = self._model.camera(name)
+        camera.pos = position_m
+        mujoco.mju_mat2Quat(camera.quat, np.stack([right, np.cross(back, right), back], 1).ravel())
+
+    def rgb(self, name: str, size: tuple[int, int] = POLICY_IMAGE_SIZE) -> Pixels:
+        """(H, W, 3); `size` is width, height."""
+        return self._render(name, size, depth=None)
+
+    def rgbd(self, name: str) -> RgbdFrame:
+        """What a depth camera and its calibration would report, errors included."""
+        buffer = np.empty(RGBD_SIZE[::-1], np.float32)
+        rgb = self._render(name, RGBD_SIZE, buffer)
+        near = self._model.vis.map.znear * self._model.stat.extent
+        far = self._model.vis.map.zfar * self._model.stat.extent
+        depth = near / (1 - buffer[::-1] * (1 - near / far))
+        depth += DEPTH_NOISE_AT_1M_M * depth**2 * self._rng.standard_normal(depth.shape, np.float32)
+        depth[self._rng.random(depth.shape, np.float32) < DEPTH_HOLE_SHARE] = 0
+        true = self.true_calibration(name, RGBD_SIZE)
+        believed = true.base_from_camera @ self._true_from_believed
+        return RgbdFrame(rgb, depth.astype(np.float32), Calibration(true.intrinsics, believed))
+
+    def true_calibration(self, name: str, size: tuple[int, int]) -> Calibration:
+        """With no error: for drawing and scoring only."""
+        width, height = size
+        focal = height / 2 / np.tan(np.radians(self._model.camera(name).fovy[0]) / 2)
+        pose = self._data.camera(name)
+        return Calibration(
+            np.array([[focal, 0, (width - 1) / 2], [0, focal, (height - 1) / 2], [0, 0, 1]]),
+            pin.SE3(pose.xmat.reshape(3, 3) @ _MUJOCO_FROM_OPTICAL, pose.xpos.copy()).homogeneous,
+        )
+
+    def _render(self, name: str, size: tuple[int, int], depth: Floats | None) -> Pixels:
+        self._gl.make_current()
+        self._view.fixedcamid = self._model.camera(name).id
+        everything = mujoco.mjtCatBit.mjCAT_ALL
+        mujoco.mjv_updateScene(
+            self._model, self._data, self._option, None, self._view, everything, self._scene
+        )
+        viewport = mujoco.MjrRect(0, 0, *size)
+        mujoco.mjr_render(viewport, self._scene, self._context)
+        rgb = np.empty((size[1], size[0], 3), np.uint8)
+        mujoco.mjr_readPixels(rgb, depth, viewport, self._context)
+        return rgb[::-1].copy()

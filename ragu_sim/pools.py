@@ -1,0 +1,36 @@
+"""Opening a pool by what users call it: a file, or `metaworld:TASK`, made once and cached."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from urllib.parse import quote
+
+from ragu_core.demos.categories import PICK_AND_PLACE
+from ragu_core.demos.pool import DEFAULT_DEMOS, Pool, build_pool
+from ragu_core.demos.recording import Recording
+from ragu_core.errors import InputError
+from ragu_core.files import cache_folder
+from ragu_core.robot.description import Robot
+from ragu_sim.metaworld_demos import metaworld_recordings
+
+METAWORLD = "metaworld:"
+
+
+def open_source(source: str, demos: int, robot: Robot | None = None) -> Iterable[Recording]:
+    """The recordings of a data set's folder, or enough of Meta-World's to yield `demos`."""
+    if source.startswith(METAWORLD):
+        return metaworld_recordings(source.removeprefix(METAWORLD), episodes=2 * demos)
+    from ragu_core.demos.lerobot import LeRobotSource
+
+    return LeRobotSource(Path(source).expanduser(), robot)
+
+
+def open_pool(name: str) -> Pool:
+    if not name.startswith(METAWORLD):
+        return Pool.load(Path(name).expanduser())
+    cached = cache_folder() / f"{quote(name[:100], safe='')}.pool"
+    try:
+        return Pool.load(cached)
+    except InputError:
+        pool = build_pool(open_source(name, DEFAULT_DEMOS), PICK_AND_PLACE, name)
+        pool.save(cached)
+        return pool

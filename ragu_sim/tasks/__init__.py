@@ -1,0 +1,1 @@
+"""Simulated tasks: a scene, a score and a scripted expert each."""
