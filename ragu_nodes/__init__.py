@@ -1,0 +1,1 @@
+"""The ROS 2 nodes of RAGu. Each converts messages, calls the core and publishes."""

@@ -1,0 +1,1 @@
+"""Drivers: the only nodes that know what is being moved."""

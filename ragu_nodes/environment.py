@@ -1,0 +1,15 @@
+"""The process environment that ROS needs. Call `prepare` before anything starts rclpy."""
+
+import os
+import sys
+from pathlib import Path
+
+
+def prepare() -> None:
+    # Jazzy's setup script sets the range to SUBNET, so an existing value proves no intent.
+    if os.environ.get("RAGU_OPEN_DISCOVERY") != "1":
+        os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+        if os.environ.get("ROS_DISTRO") == "humble":
+            os.environ["ROS_LOCALHOST_ONLY"] = "1"
+    if Path(sys.prefix, "share", "ament_index").is_dir():
+        os.environ.setdefault("AMENT_PREFIX_PATH", sys.prefix)

@@ -1,0 +1,52 @@
+"""The graph as a launch description. Each file in launch/ is this, for one robot."""
+
+from pathlib import Path
+
+from launch import Action, LaunchContext, LaunchDescription
+from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
+from launch_ros.actions import Node
+from launch_ros.parameter_descriptions import ParameterValue
+
+from ragu_core.configuration import configure
+from ragu_core.errors import InputError
+from ragu_nodes import preflight
+from ragu_nodes.graph import node_names
+
+_ARGUMENTS = {
+    "hardware": ("false", "Drive a real arm instead of the simulator."),
+    "config": ("", "A YAML file of settings. Any one can also be given as SECTION.KEY:=VALUE."),
+    "method": ("", "A file of config/methods, such as base or ragu-paper."),
+}
+
+
+def describe(robot: str) -> LaunchDescription:
+    arguments = [
+        DeclareLaunchArgument(name, default_value=default, description=help)
+        for name, (default, help) in _ARGUMENTS.items()
+    ]
+    return LaunchDescription([*arguments, OpaqueFunction(function=_nodes, args=[robot])])
+
+
+def _nodes(context: LaunchContext, robot: str) -> list[Action]:
+    given = {k: v for k, v in context.launch_configurations.items() if isinstance(v, str)}
+    hardware, file, method = (given.pop(name) for name in _ARGUMENTS)
+    if hardware.lower() != "false":
+        raise InputError(f"hardware:={hardware}: ragu has no hardware driver yet")
+    settings = configure(
+        {"robot": robot, **given}, method=method, file=Path(file) if file else None
+    )
+    preflight.check(settings)
+    # Typed, or launch would read text such as "on" or "1" as YAML.
+    values = {k: ParameterValue(v, value_type=type(v)) for k, v in settings.flat().items()}
+    return [
+        Node(
+            package="ragu",
+            executable="ragu-node",
+            exec_name=name,
+            arguments=[name],
+            parameters=[values],
+            output="screen",
+            on_exit=Shutdown(),
+        )
+        for name in node_names(settings)
+    ]

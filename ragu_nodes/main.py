@@ -1,0 +1,59 @@
+"""`ragu-node NAME --ros-args -p SETTING:=VALUE ...`: one node, in its own process."""
+
+import importlib
+import os
+import signal
+import sys
+
+from ragu_core.errors import RaguError, unknown
+from ragu_nodes import environment
+
+_POLL_S = 0.1
+
+
+def main() -> int:
+    # Until the node exists there is nothing to tidy, and Ctrl-C in an import would print a trace.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: os._exit(0))
+    environment.prepare()
+    # Six processes share the cores; thread pools that spin would starve control.
+    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
+        os.environ.setdefault(variable, "1")
+    name = sys.argv[1] if len(sys.argv) > 1 else ""
+    try:
+        _run(name)
+    except RaguError as error:
+        print(f"ragu {name}: {error}", file=sys.stderr)
+        return error.exit_code
+    return 0
+
+
+def _run(name: str) -> None:
+    import rclpy
+    from rclpy.executors import SingleThreadedExecutor
+    from rclpy.signals import SignalHandlerOptions
+
+    from ragu_nodes.graph import NODES
+
+    if name not in NODES:
+        raise unknown("node", name, NODES)
+    module, _, node_class = NODES[name].partition(":")
+    # rclpy's own handler would shut the context down under a running callback.
+    rclpy.init(args=sys.argv[2:], signal_handler_options=SignalHandlerOptions.NO)
+    try:
+        node = getattr(importlib.import_module(module), node_class)(name)
+        signals: list[int] = []
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda received, _: signals.append(received))
+        executor = SingleThreadedExecutor()
+        executor.add_node(node)
+        while not signals and not node.finished:
+            executor.spin_once(_POLL_S)
+        node.close()
+        node.destroy_node()
+    finally:
+        rclpy.try_shutdown()
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,114 @@
+"""What every node shares: settings as parameters, the present episode, and reporting its health."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from ragu import msg
+from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.node import Node
+
+from ragu_core.configuration import configure
+from ragu_core.control.episode import Episode
+from ragu_core.errors import RaguError
+from ragu_core.observing import Observer
+from ragu_core.robot.description import load_robot
+from ragu_core.settings import declarations
+from ragu_nodes import messages, topics
+from ragu_nodes.topics import Topic
+
+HEARTBEAT_S = 0.5
+_PROBLEM_LASTS_NS = 3 * 10**9
+
+
+class RaguNode(Node):
+    finished = False
+    """Set to end the process."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name, namespace="ragu")
+        # rclpy ignores an override that nobody declares, which would hide a misspelling.
+        given = {key: value.value for key, value in self._parameter_overrides.items()}
+        given.pop("use_sim_time", None)
+        self.settings = configure(given)
+        values = self.settings.flat()
+        for key, field in declarations():
+            descriptor = ParameterDescriptor(description=field.description, read_only=True)
+            self.declare_parameter(key, values[key], descriptor, ignore_override=True)
+        self.robot = load_robot(self.settings.robot)
+        self.episode = Episode()
+        self._problems: dict[str, int] = {}
+        self._diagnostics = topics.DIAGNOSTICS.publisher(self)
+        self.create_timer(HEARTBEAT_S, self._publish_health)
+
+    def now_ns(self) -> int:
+        return self.get_clock().now().nanoseconds
+
+    def listen(self, topic: Topic, callback: Callable[[Any], None]) -> None:
+        """Subscribe. A RaguError from the callback is reported, and the node carries on."""
+
+        def guarded(message: Any) -> None:
+            try:
+                callback(message)
+            except RaguError as error:
+                self.report(str(error))
+
+        topic.subscribe(self, guarded)
+
+    def follow_episodes(self, on_new: Callable[[], None]) -> None:
+        """Keep `episode` up to date, and call `on_new` when another one starts."""
+
+        def update(message: msg.Episode) -> None:
+            before, self.episode = self.episode, messages.to_episode(message)
+            if self.episode.id != before.id:
+                on_new()
+
+        self.listen(topics.EPISODE, update)
+
+    def feed(self, observer: Observer, then: Callable[[], None] = lambda: None) -> None:
+        """Pass the sensors that `observer` wants to it, and call `then` after each message."""
+
+        def connect(topic: Topic, add: Callable[[int, Any], None], convert: Callable) -> None:
+            def receive(message: Any) -> None:
+                add(messages.stamp_of(message.header), convert(message))
+                then()
+
+            self.listen(topic, receive)
+
+        connect(topics.JOINT_STATES, observer.add_joints, partial(messages.to_joints, self.robot))
+        for camera in observer.cameras:
+            connect(topics.image(camera), partial(observer.add_image, camera), messages.to_rgb)
+        if observer.needs_objects:
+            connect(topics.OBJECTS, observer.add_objects, messages.to_objects)
+
+    def report(self, problem: str) -> None:
+        """Log a problem once, and show it on /diagnostics for as long as it keeps coming up."""
+        if problem not in self._problems and len(self._problems) < 10:
+            self.get_logger().error(problem)
+        elif problem not in self._problems:
+            return
+        self._problems[problem] = self.now_ns()
+
+    def figures(self) -> dict[str, object]:
+        """Values for /diagnostics."""
+        return {}
+
+    def close(self) -> None:
+        """Called once, before the process ends."""
+
+    def _publish_health(self) -> None:
+        now_ns = self.now_ns()
+        self._problems = {
+            problem: last_ns
+            for problem, last_ns in self._problems.items()
+            if abs(now_ns - last_ns) < _PROBLEM_LASTS_NS
+        }
+        status = DiagnosticStatus(
+            name=f"ragu/{self.get_name()}",
+            level=DiagnosticStatus.ERROR if self._problems else DiagnosticStatus.OK,
+            message="; ".join(self._problems) or "ok",
+            hardware_id=self.robot.name,
+            values=[KeyValue(key=key, value=str(value)) for key, value in self.figures().items()],
+        )
+        self._diagnostics.publish(DiagnosticArray(header=messages.header(now_ns), status=[status]))

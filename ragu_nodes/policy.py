@@ -1,0 +1,57 @@
+"""Once a chunk: run the planner, while the previous chunk is still playing."""
+
+from ragu import msg
+
+from ragu_core.control.chunk import Chunk
+from ragu_core.observing import Observer
+from ragu_core.planner import Planner
+from ragu_core.policies.loading import load_policy
+from ragu_nodes import messages, topics
+from ragu_nodes.node import RaguNode
+
+
+class PolicyNode(RaguNode):
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        settings = self.settings.policy
+        policy = load_policy(settings, self.robot)
+        self._planner = Planner(self.robot, policy, self.settings)
+        self._planner.warm_up()
+        self._observer = Observer(policy.cameras, settings.image_timeout_s, policy.needs_objects)
+        self._candidates = msg.Paths()
+        self._playing: Chunk | None = None
+        self._inference_ms = 0.0
+        self._chunks = topics.CHUNK.publisher(self)
+        self.follow_episodes(self._on_episode)
+        self.listen(topics.CANDIDATES, self._on_candidates)
+        self.listen(topics.CORRECTED_CHUNK, self._on_corrected)
+        self.feed(self._observer, then=self._plan)
+
+    def figures(self) -> dict[str, object]:
+        return {"inference_ms": round(self._inference_ms, 1)}
+
+    def _on_episode(self) -> None:
+        self._planner.start(self.episode.seed)
+        self._playing = None
+        self._on_candidates(self._candidates)  # they may have overtaken the episode
+
+    def _on_candidates(self, message: msg.Paths) -> None:
+        self._candidates = message
+        if self.episode.id and message.episode == self.episode.id:
+            self._planner.set_candidates(messages.to_paths(message))
+
+    def _on_corrected(self, message: msg.ActionChunk) -> None:
+        if message.episode == self.episode.id:
+            self._playing = messages.to_chunk(self.robot, message)
+
+    def _plan(self) -> None:
+        episode, now_ns = self.episode, self.now_ns()
+        if not episode.running or not self._planner.due(now_ns, episode.since_ns):
+            return
+        seen = self._observer.observe(now_ns, episode.task)
+        if not self._planner.due(seen.stamp_ns, episode.since_ns):
+            return
+        chunk = self._planner.plan(seen, self._playing)
+        self._inference_ms = (self.now_ns() - now_ns) * 1e-6
+        chosen = -1 if self._planner.chosen is None else self._planner.chosen
+        self._chunks.publish(messages.from_chunk(self.robot, episode.id, chunk, chosen))

@@ -1,0 +1,1 @@
+"""Ours beside a peer, timed in one run."""

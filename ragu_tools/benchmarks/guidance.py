@@ -1,0 +1,92 @@
+"""Selecting a candidate and steering ten steps, against pytorch_kinematics with autograd."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import torch
+
+from ragu_core.arrays import Floats
+from ragu_core.errors import RaguError
+from ragu_core.guidance.kernels import DAMPING, match
+from ragu_core.guidance.steering import Steering
+from ragu_core.policies.interface import ActionMap, integrate
+from ragu_core.robot.chain import chain_of
+from ragu_core.robot.description import load_robot
+from ragu_core.robot.kinematics import Kinematics
+from ragu_core.settings import GuidanceSettings
+from ragu_tools.benchmarks.timing import Benchmark, race
+
+_ROWS, _STEPS = 16, 10
+
+
+class GuidanceProblem:
+    """One chunk to guide. The policy is a straight flow to a fixed chunk, which costs neither
+    side anything, so the times are guidance's own."""
+
+    def __init__(self, candidates: int, seed: int = 0) -> None:
+        try:
+            import pytorch_kinematics
+        except ImportError as error:
+            raise RaguError(
+                "this benchmark needs its peer: pip install pytorch-kinematics"
+            ) from error
+        rng, self._robot = np.random.default_rng(seed), load_robot("franka")
+        robot, shape = self._robot, (_ROWS, len(self._robot.home))
+        self._settings, self._chain = GuidanceSettings(), chain_of(robot)
+        self._peer_chain = pytorch_kinematics.build_serial_chain_from_urdf(
+            robot.files[1].read_bytes(), robot.arms[0].tool_frame
+        )
+        self._map = ActionMap(np.tile(robot.home, (_ROWS, 1)), rng.uniform(0.05, 0.3, shape))
+        self._noise, self._intent = rng.standard_normal(shape), rng.normal(0, 0.5, shape)
+        self._tool = Kinematics(robot).tool_position(robot.home)
+        along = np.linspace(0, 1, 32)[:, None]
+        bulges = rng.normal(0, 0.3, (candidates, 1, 3)) * along * (1 - along)
+        self._paths = self._tool + along * [0.2, 0.2, -0.25] + bulges
+
+    def ours(self) -> Floats:
+        steering = Steering(
+            self._chain, self._settings, self._paths, self._tool, self._robot.period_s
+        )
+        velocity = steering(lambda chunk, time: (self._intent - chunk) / (1 - time), self._map)
+        return self._map.joints(integrate(velocity, self._noise, _STEPS))
+
+    def peer(self) -> Floats:
+        """The same step. It too finds one Jacobian for all candidates, in three backward passes,
+        and it borrows our matching of rows to paths."""
+        step_m = self._settings.speed_m_s * self._robot.period_s
+        offset, scale, chunk, intent, candidates = (
+            torch.tensor(array, dtype=torch.float32)
+            for array in (
+                self._map.offset,
+                self._map.scale,
+                self._noise,
+                self._intent,
+                match(self._paths, self._tool, step_m, _ROWS),
+            )
+        )
+        for step in range(_STEPS):
+            left = 1 - step / _STEPS
+            velocity = (intent - chunk) / left
+            clean = (chunk + left * velocity).requires_grad_()
+            pose = self._peer_chain.forward_kinematics((offset + scale * clean)[:, :7]).get_matrix()
+            sums = pose[:, :3, 3].sum(0)
+            rows = [torch.autograd.grad(total, clean, retain_graph=True)[0] for total in sums]
+            jacobians, positions = torch.stack(rows, dim=1), pose[:, :3, 3].detach()
+            if step == 0:
+                gradients = torch.einsum("hij,khi->khj", jacobians, positions - candidates)
+                targets = candidates[gradients.flatten(1).norm(dim=1).argmin()]
+            error = positions - targets
+            error *= (1 - self._settings.tube_m / error.norm(dim=1, keepdim=True)).clamp(min=0)
+            gram = jacobians @ jacobians.mT
+            gram += DAMPING * gram.diagonal(dim1=1, dim2=2).mean(1)[:, None, None] * torch.eye(3)
+            descent = torch.einsum("hij,hi->hj", jacobians, torch.linalg.solve(gram, error))
+            chunk = chunk + (velocity - descent / left) / _STEPS
+        return (offset + scale * chunk).numpy()
+
+
+def run() -> Iterator[Benchmark]:
+    for name, candidates in (("guidance", 16), ("guidance-1000", 1000)):
+        problem = GuidanceProblem(candidates)
+        ours_ms, peer_ms = race(problem.ours, problem.peer)
+        difference = float(np.abs(problem.ours() - problem.peer()).max())
+        yield Benchmark(name, ours_ms, "pytorch_kinematics + autograd", peer_ms, difference)

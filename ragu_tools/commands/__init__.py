@@ -1,0 +1,1 @@
+"""One module for each `ragu` command: `run(arguments)` returns a Report."""

@@ -1,0 +1,25 @@
+"""`ragu pool build`: a data set in, a pool file out."""
+
+import argparse
+from pathlib import Path
+
+from ragu_core.demos.categories import category_named
+from ragu_core.demos.pool import build_pool
+from ragu_core.files import replacing
+from ragu_core.robot.description import load_robot
+from ragu_sim.pools import METAWORLD, open_source
+from ragu_tools.commands.pool_show import describe
+from ragu_tools.report import Report
+
+
+def run(arguments: argparse.Namespace) -> Report:
+    category, source = category_named(arguments.category), arguments.source
+    robot = load_robot(arguments.robot) if arguments.robot else None
+    # A pool is shared with others, so it names its data set and not the path to it.
+    name = source if source.startswith(METAWORLD) else Path(source).resolve().name
+    recordings = open_source(source, arguments.demos, robot)
+    with replacing(arguments.output) as scratch:
+        pool = build_pool(recordings, category, name, arguments.demos)
+        pool.save(scratch)
+    report = describe(pool)
+    return Report(report.data, f"{report.text.splitlines()[0]}\nwrote {arguments.output}")

@@ -1,0 +1,34 @@
+"""`ragu pool show`: what was kept, and what was skipped and why."""
+
+import argparse
+
+from ragu_core.demos.pool import Pool, summarise
+from ragu_sim.pools import open_pool
+from ragu_tools.report import Report, printable, table
+
+
+def run(arguments: argparse.Namespace) -> Report:
+    return describe(open_pool(arguments.file))
+
+
+def describe(pool: Pool) -> Report:
+    """The text's first line is a summary."""
+    index = pool.index
+    data = index.model_dump()
+    for demo, waypoints in zip(data["demos"], pool.waypoints, strict=True):
+        demo["waypoints"] = waypoints.round(4).tolist()
+    summary = f"{len(index.demos)} {index.category} demos from {index.source}"
+    kept = [
+        (
+            demo.episode,
+            *(" ".join(f"{x:6.3f}" for x in point) for point in points),
+            demo.instruction,
+        )
+        for demo, points in zip(index.demos, pool.waypoints, strict=True)
+    ]
+    tables = [table(("episode", "grasp (m)", "release (m)", "instruction"), kept)]
+    if index.skipped:
+        summary += f"; skipped {len(index.skipped)} episodes: {summarise(index.skipped)}"
+        rows = ((entry.episode, entry.reason, entry.instruction) for entry in index.skipped)
+        tables.append(table(("skipped", "why", "instruction"), rows))
+    return Report(data, "\n\n".join([printable(summary), *tables]))

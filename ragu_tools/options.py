@@ -1,0 +1,30 @@
+"""From command-line options to settings."""
+
+import argparse
+
+from ragu_core.configuration import configure
+from ragu_core.errors import InputError
+from ragu_core.settings import Settings
+
+_SETTING_OF = {
+    "robot": "robot",
+    "task": "task",
+    "scene": "sim.scene",
+    "seed": "sim.seed",
+    "shift": "sim.shift",
+    "episodes": "sim.episodes",
+    "pool": "retrieval.pool",
+}
+
+
+def settings_from(arguments: argparse.Namespace, method: str | None) -> Settings:
+    changes = {}
+    for item in arguments.set:
+        key, equals, value = item.partition("=")
+        if not equals:
+            raise InputError(f"--set takes KEY=VALUE, got {item!r}")
+        changes[key.strip()] = value.strip()
+    for option, key in _SETTING_OF.items():
+        if (value := getattr(arguments, option, None)) is not None:
+            changes[key] = value
+    return configure(changes, method=method, file=arguments.config)
