@@ -2,3 +2,4 @@
 uint64 episode
 uint32[3] shape    # paths, phases, points
 float64[] xyz      # row-major, three numbers a point
+float64[<=1] grasp_heading_rad  # the direction in which the fingers should close, if it matters

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ragu_core.arrays import Floats
 from ragu_core.control.chunk import Chunk
 from ragu_core.guidance.guidance import Guidance
-from ragu_core.guidance.steering import Steering
+from ragu_core.guidance.steering import Course, Steering
 from ragu_core.policies.interface import ActionMap, Observation, Policy
+from ragu_core.retrieval.routes import Routes
 from ragu_core.robot.chain import chain_of
 from ragu_core.robot.description import Robot
 from ragu_core.settings import Settings
@@ -25,10 +25,9 @@ class Planner:
         self._guidance: Guidance | None = None
         self._planned_ns: int | None = None
 
-    def set_candidates(self, paths: Floats) -> None:
-        """(K, phases, P, 3) in the base frame."""
+    def set_candidates(self, routes: Routes) -> None:
         if self._settings.guidance.enabled:
-            self._guidance = Guidance(self._robot, self._settings.guidance, paths)
+            self._guidance = Guidance(self._robot, self._settings.guidance, routes)
 
     @property
     def chosen(self) -> int | None:
@@ -49,10 +48,8 @@ class Planner:
         """Compile guidance now. It takes seconds the first time, and a chunk would go stale."""
         if self._settings.guidance.enabled:
             rows = np.tile(self._robot.home, (2, 1))
-            paths = np.zeros((1, 2, 3))
-            steering = Steering(
-                chain_of(self._robot), self._settings.guidance, paths, np.ones(3), 1.0
-            )
+            course = Course(np.zeros((1, 2, 3)), np.ones(3), tube_m=0.0)
+            steering = Steering(chain_of(self._robot), self._settings.guidance, course, 1.0)
             steering(lambda chunk, _: chunk, ActionMap(rows, rows))(rows, 0.0)
 
     def plan(self, observation: Observation, playing: Chunk | None = None) -> Chunk:
@@ -63,11 +60,13 @@ class Planner:
         """
         robot, stamp_ns = self._robot, observation.stamp_ns
         self._planned_ns = stamp_ns
+        corrected = False
         if playing:
             joints = observation.joints - playing.residual_at(stamp_ns) * ~robot.is_gripper
             observation = replace(observation, joints=joints)
+            corrected = bool(playing.residual[-1, ~robot.is_gripper].any())
         if self._guidance:
-            rows = self._guidance.sample(self._policy, observation, self._rng)
+            rows = self._guidance.sample(self._policy, observation, self._rng, corrected)
         else:
             rows = self._policy.sample(observation, self._rng)
         # A gripper's reading is not a command: a held object's width could read as "open".

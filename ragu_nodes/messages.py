@@ -15,6 +15,7 @@ from ragu_core.control.chunk import Chunk
 from ragu_core.control.episode import Episode
 from ragu_core.errors import InputError, unknown
 from ragu_core.perception.camera import Calibration, RgbdFrame
+from ragu_core.retrieval.routes import Routes
 from ragu_core.robot.description import Robot
 
 _ENCODINGS = {"rgb8": (np.uint8, 3), "32FC1": (np.float32, 1)}
@@ -72,15 +73,18 @@ def to_chunk(robot: Robot, message: msg.ActionChunk) -> Chunk:
     return Chunk(message.observed_ns, stamps_ns, nominal, residual, message.paused_until_ns)
 
 
-def from_paths(episode: int, paths: Floats) -> msg.Paths:
-    return msg.Paths(episode=episode, shape=list(paths.shape[:3]), xyz=doubles(paths))
+def from_routes(episode: int, routes: Routes) -> msg.Paths:
+    heading = [] if routes.grasp_heading_rad is None else [routes.grasp_heading_rad]
+    shape, xyz = list(routes.paths.shape[:3]), doubles(routes.paths)
+    return msg.Paths(episode=episode, shape=shape, xyz=xyz, grasp_heading_rad=heading)
 
 
-def to_paths(message: msg.Paths) -> Floats:
+def to_routes(message: msg.Paths) -> Routes:
     count, phases, points = message.shape.tolist()
     if count < 1 or phases != 2 or points < 2:
         raise InputError(f"a set of paths has shape {count} x {phases} x {points}")
-    return _shaped(message.xyz, (count, phases, points, 3), "a set of paths")
+    heading = _shaped(message.grasp_heading_rad, (len(message.grasp_heading_rad),), "a heading")
+    return Routes(_shaped(message.xyz, (count, phases, points, 3), "a set of paths"), *heading)
 
 
 def from_episode(episode: Episode) -> msg.Episode:

@@ -38,6 +38,6 @@ class PerceptionNode(RaguNode):
             return
         joints = self._observer.joints_at(stamp_ns)
         self._next_try_ns = stamp_ns + _RETRY_NS
-        paths = self._perception.warped_pool(messages.to_rgbd(message), joints, self.episode.task)
-        self._warped.publish(messages.from_paths(self.episode.id, paths))
+        routes = self._perception.warped_pool(messages.to_rgbd(message), joints, self.episode.task)
+        self._warped.publish(messages.from_routes(self.episode.id, routes))
         self._next_try_ns = None

@@ -38,7 +38,7 @@ class PolicyNode(RaguNode):
     def _on_candidates(self, message: msg.Paths) -> None:
         self._candidates = message
         if self.episode.id and message.episode == self.episode.id:
-            self._planner.set_candidates(messages.to_paths(message))
+            self._planner.set_candidates(messages.to_routes(message))
 
     def _on_corrected(self, message: msg.ActionChunk) -> None:
         if message.episode == self.episode.id:

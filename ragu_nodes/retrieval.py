@@ -5,6 +5,7 @@ from ragu import msg
 
 from ragu_core.demos.carries import PATH_POINTS
 from ragu_core.retrieval.prune import prune
+from ragu_core.retrieval.routes import Routes
 from ragu_nodes import messages, topics
 from ragu_nodes.node import RaguNode
 
@@ -12,11 +13,10 @@ from ragu_nodes.node import RaguNode
 class RetrievalNode(RaguNode):
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        prune(np.zeros((2, 2, PATH_POINTS, 3)), 1)  # compiles now, not when the arm is waiting
+        prune(Routes(np.zeros((2, 2, PATH_POINTS, 3))), 1)  # compiles before the arm is waiting
         self._candidates = topics.CANDIDATES.publisher(self)
         self.listen(topics.WARPED_POOL, self._on_pool)
 
     def _on_pool(self, message: msg.Paths) -> None:
-        paths = messages.to_paths(message)
-        kept = paths[prune(paths, self.settings.retrieval.top_k)]
-        self._candidates.publish(messages.from_paths(message.episode, kept))
+        kept = prune(messages.to_routes(message), self.settings.retrieval.top_k)
+        self._candidates.publish(messages.from_routes(message.episode, kept))

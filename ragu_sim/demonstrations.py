@@ -1,42 +1,39 @@
-"""Training frames from the scripted expert, which is pushed about and labels every state."""
+"""Whole episodes by the scripted experts, for training."""
 
-from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
-from ragu_core.policies.flow_network import FlowShape, shrink
-from ragu_core.policies.flow_training import Frames
-from ragu_sim.tasks.banana_expert import BananaExpert
-from ragu_sim.tasks.banana_in_bowl import BananaInBowl
+from ragu_core.arrays import Floats
+from ragu_sim.tasks.task import Score, Task
 
 FIRST_TRAINING_SEED = 1_000_000_000
-"""Evaluation refuses seeds from here up, so no reported episode was trained on."""
-
-_PUSH_CHANCE = 0.13
-_SLIP_CHANCE = 0.015
-_MAX_FRAMES = 60
+"""Evaluation cannot reach seeds from here up, so no reported episode was trained on."""
 
 
-def demonstrate(task: BananaInBowl, shape: FlowShape, seed: int) -> Frames:
-    """One unshifted episode, with a frame every few ticks."""
-    expert, world = BananaExpert(task), task.world
-    rng = np.random.default_rng([seed, 1])
-    task.reset(FIRST_TRAINING_SEED + seed)
+@dataclass(frozen=True)
+class Demonstration:
+    seed: int
+    joints: Floats
+    """(T, D) as measured before each command."""
+    commands: Floats
+    """(T, D)."""
+    objects: Floats
+    """(N, 3) as perceived."""
+    qpos: Floats
+    """(T, any) the simulator's state, from which a frame can be drawn again."""
 
-    def frames() -> Iterator[tuple[np.ndarray, ...]]:
-        for _ in range(_MAX_FRAMES):
-            chunk = expert.chunk(shape.rows)
-            images = [shrink(world.cameras.rgb(name), shape.image_px) for name in shape.cameras]
-            yield np.stack(images), world.joints, chunk, expert.hints()
-            if task.succeeded():
-                return
-            rows = chunk[: rng.integers(2, 5)].copy()
-            if rng.random() < _PUSH_CHANCE:
-                rows = chunk[:4] + np.linspace(0.25, 1, 4)[:, None] * expert.push(rng)
-            if rng.random() < _SLIP_CHANCE:
-                rows[:, world.robot.is_gripper] = 1 - rows[0, world.robot.is_gripper]
-            for row in rows:
-                world.command(np.clip(row, world.robot.lower, world.robot.upper))
-                world.advance(world.robot.period_ns)
 
-    return Frames(*(np.stack(column) for column in zip(*frames(), strict=True)))
+def demonstrate(task: Task, number: int) -> Demonstration | None:
+    """One unshifted episode; None if the expert did not bring it off."""
+    seed, world, score = FIRST_TRAINING_SEED + number, task.world, Score(task)
+    task.reset(seed)
+    frames = []
+    for command in task.expert():
+        frames.append((world.joints, command, world.data.qpos.copy()))
+        task.command(command)
+        world.advance(world.robot.period_ns)
+        if score.over(len(frames) * world.robot.period_s):
+            break
+    joints, commands, qpos = (np.array(column) for column in zip(*frames, strict=True))
+    return Demonstration(seed, joints, commands, task.perceived_objects, qpos) if score.held else None

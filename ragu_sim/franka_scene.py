@@ -33,6 +33,7 @@ def franka_scene(detailed: bool) -> mujoco.MjSpec:
     _add_room(spec)
     spec.worldbody.add_camera(name="external", fovy=45)
     spec.worldbody.add_camera(name="operator", fovy=42)
+    spec.body("hand").add_site(name="fr3_hand_tcp", pos=[0, 0, 0.1034], group=4)
     # Beside the hand and tilted towards the fingertips, as a wrist mount holds it.
     tilt = np.radians(27)
     spec.body("hand").add_camera(
@@ -72,7 +73,7 @@ def _tune_servos(spec: mujoco.MjSpec) -> None:
         actuator.inheritrange = 0
         actuator.ctrllimited = mujoco.mjtLimited.mjLIMITED_FALSE
         if actuator.name != "hand":
-            # The servo's goal is a state that moves at the commanded speed: see World.command.
+            # The servo's goal is a state that moves at the commanded speed: see FrankaWorld.
             actuator.dyntype = mujoco.mjtDyn.mjDYN_INTEGRATOR
     # The Franka Hand closes at a fixed speed until it meets a fixed force.
     hand = spec.actuator("hand")

@@ -24,16 +24,13 @@ def main() -> None:
     _check_system()
     lock = [ROOT / "requirements" / "lock.txt"]
     build = [ROOT / name for name in ("CMakeLists.txt", "package.xml", "setup.cfg")]
-    interfaces = sorted([*ROOT.glob("msg/*"), *ROOT.glob("srv/*")])
-    # These are linked into the environment, so only their names matter.
-    linked = sorted(p for top in ("config", "launch", "urdf") for p in ROOT.glob(f"{top}/**/*.*"))
-    names = "".join(str(path) for path in linked if path.suffix != ".pyc")
-    _step("packages", lock, "", _install_packages)
-    _step("build", lock + build + interfaces, names, _build)
+    build += sorted([*ROOT.glob("msg/*"), *ROOT.glob("srv/*"), *ROOT.glob("launch/*.py")])
+    _step("packages", lock, _install_packages)
+    _step("build", lock + build, _build)
 
 
-def _step(name: str, inputs: list[Path], extra: str, action: Callable[[], None]) -> None:
-    content = b"".join(path.read_bytes() for path in inputs) + f"{ROOT}{extra}".encode()
+def _step(name: str, inputs: list[Path], action: Callable[[], None]) -> None:
+    content = b"".join(path.read_bytes() for path in inputs) + bytes(ROOT)
     digest, stamp = hashlib.sha256(content).hexdigest(), VENV / f"{name}.stamp"
     if not stamp.exists() or stamp.read_text() != digest:
         stamp.unlink(missing_ok=True)
@@ -63,7 +60,8 @@ def _install_packages() -> None:
         PYENV_VERSION="3.12",
     )
     lock = ROOT / "requirements" / "lock.txt"
-    _run("install the packages", UV, "pip", "install", "--python", VENV, "--no-deps", "-r", lock)
+    install = ("pip", "install", "--python", VENV, "--no-deps", "--compile-bytecode", "-r", lock)
+    _run("install the packages", UV, *install)
     _repair_wheels()
 
 
@@ -79,17 +77,31 @@ def _build() -> None:
     print("Building the ROS package with colcon ...", flush=True)
     python, build = VENV / "bin" / "python", VENV / "colcon"
     shutil.rmtree(build, ignore_errors=True)
+    # colcon installs copies. Links in their place make an edit to the source count at once.
+    site = VENV / "lib" / "python3.12" / "site-packages"
+    links = {site / init.parent.name: init.parent for init in ROOT.glob("*/__init__.py")}
+    links[VENV / "bin" / "ragu"] = VENV / "lib" / "ragu" / "ragu"
+    for link in links:
+        _remove(link)
     _run(
         "build the ROS package (it needs Python 3.12's headers: python3.12-dev)",
         *(VENV / "bin" / "colcon", "--log-base", build / "log", "build", "--paths", ROOT),
-        *("--build-base", build, "--install-base", VENV, "--merge-install", "--symlink-install"),
+        *("--build-base", build, "--install-base", VENV, "--merge-install"),
         *("--cmake-args", f"-DPython3_EXECUTABLE={python}", "-DBUILD_TESTING=OFF"),
         PATH=f"{VENV / 'bin'}{os.pathsep}{os.environ['PATH']}",
         AMENT_PREFIX_PATH=str(VENV),
         CMAKE_PREFIX_PATH=str(VENV),
     )
-    (VENV / "bin" / "ragu").unlink(missing_ok=True)
-    (VENV / "bin" / "ragu").symlink_to("../lib/ragu/ragu")
+    for link, target in links.items():
+        _remove(link)
+        link.symlink_to(target)
+
+
+def _remove(path: Path) -> None:
+    if path.is_symlink():
+        path.unlink()
+    elif path.exists():
+        shutil.rmtree(path)
 
 
 def _run(purpose: str, *command: object, **environment: str) -> None:

@@ -85,6 +85,7 @@ def add_commands(parser: argparse.ArgumentParser) -> None:
     train_commands = train.add_subparsers(required=True, metavar="WHAT")
     policy = _command(train_commands, "policy", "a policy, from scripted demos", "train_policy")
     policy.add_argument("scene", metavar="TASK", nargs="?", default="franka/banana-in-bowl")
+    policy.add_argument("--no-joint-noise", action="store_true", help="ACT only")
     _add_training(policy)
 
     bench = _command(commands, "bench", "time ragu beside its peers")

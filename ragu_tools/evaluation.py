@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 
-from ragu_core.arrays import Floats
+from ragu_core.retrieval.routes import Routes
 from ragu_core.perception.search import NotFoundError
 from ragu_core.settings import PerceptionSettings, RetrievalSettings, Settings
 from ragu_sim.pools import open_pool
@@ -23,23 +23,22 @@ def evaluator(
     @cache
     def retriever(
         perceiving: PerceptionSettings, retrieving: RetrievalSettings
-    ) -> Callable[[str], Floats]:
+    ) -> Callable[[str], Routes]:
         # Imported late: a run with no guidance is spared seconds.
         from ragu_core.perception.scene import Perception
         from ragu_core.retrieval.prune import prune
 
         perception = Perception(task.world.robot, open_pool(retrieving.pool), perceiving)
 
-        def retrieve(instruction: str) -> Floats:
+        def retrieve(instruction: str) -> Routes:
             frame = task.rgbd(perceiving.camera)
-            paths = perception.warped_pool(frame, task.world.joints, instruction)
-            return paths[prune(paths, retrieving.top_k)]
+            return prune(perception.warped_pool(frame, task.world.joints, instruction), retrieving.top_k)
 
         return retrieve
 
     def episode(seed: int) -> list[Outcome]:
         @cache
-        def candidates(retrieve: Callable[[str], Floats], shift: str, text: str) -> Floats | str:
+        def candidates(retrieve: Callable[[str], Routes], shift: str, text: str) -> Routes | str:
             task.reset(seed, shift)
             try:
                 return retrieve(text)

@@ -38,7 +38,7 @@ class Footage:
             self.moments.append(Moment(np.array(message.qpos), self._candidates, self._chosen))
 
     def _on_candidates(self, message: Any) -> None:
-        self._candidates = messages.to_paths(message)
+        self._candidates = messages.to_routes(message).paths
 
     def _on_chunk(self, message: Any) -> None:
         self._chosen = message.candidate

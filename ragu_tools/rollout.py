@@ -8,6 +8,7 @@ from ragu_core.control.chunk import Chunk
 from ragu_core.control.controller import Controller
 from ragu_core.planner import Planner
 from ragu_core.policies.loading import load_policy
+from ragu_core.retrieval.routes import Routes
 from ragu_core.robot.description import load_robot
 from ragu_core.settings import Settings
 from ragu_sim.tasks.task import Score, Task
@@ -32,7 +33,7 @@ class Rollout:
         self.planner = Planner(self._robot, self._policy, settings)
         self.corrector = Corrector(self._robot, settings.feedback)
 
-    def start(self, seed: int, candidates: Floats | None) -> None:
+    def start(self, seed: int, candidates: Routes | None) -> None:
         self._task.reset(seed, self.settings.sim.shift)
         self.planner.start(seed)
         if candidates is not None:
@@ -55,12 +56,12 @@ class Rollout:
             self._deliver()
         command = self._controller.tick(now_ns)
         if command is not None:
-            world.command(command)
+            self._task.command(command)
         world.advance(self._robot.period_ns)
         self.now_ns += self._robot.period_ns
         return command
 
-    def run(self, seed: int, candidates: Floats | None) -> Outcome:
+    def run(self, seed: int, candidates: Routes | None) -> Outcome:
         self.start(seed, candidates)
         score = Score(self._task)
         while not score.over(self.now_ns * 1e-9):

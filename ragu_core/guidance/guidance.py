@@ -1,12 +1,15 @@
-"""Guidance over an episode: the phase, the candidate being followed, and the gripper rule."""
+"""Guidance over an episode: the phase, the candidate followed, its slack, and the gripper."""
+
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ragu_core.arrays import Floats, Mask
 from ragu_core.guidance.phases import Phase, PhaseTracker
-from ragu_core.guidance.steering import Steering
+from ragu_core.guidance.steering import Course, Steering
 from ragu_core.policies.interface import Observation, Policy
-from ragu_core.robot.chain import chain_of, tool_paths
+from ragu_core.retrieval.routes import Routes
+from ragu_core.robot.chain import ToolPath, chain_of, tool_path
 from ragu_core.robot.description import Robot
 from ragu_core.settings import GuidanceSettings
 
@@ -14,76 +17,116 @@ _RELEASED_WITHIN_M = 0.12
 _NEAR_M = 0.07
 _ARRIVED_M = 0.008
 _INSIST_S = 2.0
+_WRIST_MARGIN_RAD = 0.05
+_RETREAT_M = np.array([[0.0, 0.0, 0.0], [0.0, 0.0, 0.08]])
+
+
+@dataclass
+class _Attempt:
+    """What is forgotten when the phase changes."""
+
+    chosen: int | None = None
+    arrived_ns: int | None = None
+    blocked_ns: int | None = None
 
 
 class Guidance:
-    def __init__(self, robot: Robot, settings: GuidanceSettings, candidates: Floats) -> None:
-        """`candidates` is (K, phases, P, 3) in the base frame."""
-        self._robot, self._settings, self._candidates = robot, settings, candidates
+    def __init__(self, robot: Robot, settings: GuidanceSettings, routes: Routes) -> None:
+        candidates = routes.paths
+        self._grasp_heading_rad = routes.grasp_heading_rad if settings.align_grasp else None
+        self._robot, self._settings = robot, settings
+        retreat = np.tile(candidates[0, -1, -1] + _RETREAT_M, (len(candidates), 1, 1))
+        self._paths = {Phase.REACH: candidates[:, 0], Phase.CARRY: candidates[:, 1], Phase.DONE: retreat}
         self._chain = chain_of(robot)
         self._gripper = robot.arms[0].gripper_index
         self._tracker = PhaseTracker()
-        self._blocked_since_ns: int | None = None
-        self._arrived_ns: int | None = None
-        self._insistent = settings.model_copy(update={"tube_m": 0.0, "fade_far_m": 0.0})
-        self.chosen: int | None = None
+        self._attempt = _Attempt()
 
-    def sample(self, policy: Policy, observation: Observation, rng: np.random.Generator) -> Floats:
-        """The policy's chunk (H, D), guided."""
-        settings = self._settings
-        tool = tool_paths(self._chain, observation.joints[None])[0][0]
-        before = self._tracker.phase
-        at_release = np.linalg.norm(tool - self._candidates[0, -1, -1]) < _RELEASED_WITHIN_M
-        opening = observation.joints[self._gripper]
-        phase = self._tracker.update(observation.stamp_ns, opening, bool(at_release))
-        if phase != before:
-            self.chosen = self._blocked_since_ns = self._arrived_ns = None
-        if phase == Phase.DONE:
-            return policy.sample(observation, rng)
+    @property
+    def chosen(self) -> int | None:
+        return self._attempt.chosen
 
-        paths = self._candidates[:, phase]
-        waypoint, now_ns = paths[0, -1], observation.stamp_ns
-        insists = self._out_of_patience(float(np.linalg.norm(tool - waypoint)), now_ns)
-        steering = Steering(
-            self._chain,
-            self._insistent if insists else settings,
-            paths,
-            tool,
-            self._robot.period_s,
-            self.chosen if settings.keep_candidate else None,
-        )
-        rows = policy.sample(observation, rng, steering)
-        self.chosen = steering.chosen
-        if not settings.weight:
+    def sample(
+        self, policy: Policy, seen: Observation, rng: np.random.Generator, corrected: bool = False
+    ) -> Floats:
+        """The policy's chunk (H, D), guided.
+
+        While an operator's correction is in effect the policy gets no slack: it would see the
+        correction through its cameras as an error, and steer it out again.
+        """
+        settings, now_ns = self._settings, seen.stamp_ns
+        here = tool_path(self._chain, seen.joints[None])
+        tool = here.positions[0]
+        phase = self._update_phase(seen, tool)
+        paths = self._paths[phase]
+        waypoint = paths[0, -1]
+        distance_m = float(np.linalg.norm(tool - waypoint))
+        insists = self._out_of_patience(distance_m, now_ns) or (corrected and settings.patience_s > 0)
+        widths_m = (settings.waypoint_tube_m, settings.tube_m)
+        still = insists or self._tracker.dwell_s > 0
+        tube_m = 0.0 if still else float(np.interp(distance_m, (_NEAR_M / 2, _NEAR_M), widths_m))
+        course = Course(paths, tool, tube_m, self._tracker.dwell_s)
+        if phase == Phase.REACH and self._grasp_heading_rad is not None:
+            turn_rad = self._turn(here, seen.joints, self._grasp_heading_rad)
+            course = replace(course, heading_rad=here.headings[0], turn_rad=turn_rad)
+        kept = self.chosen if settings.keep_candidate else None
+        steering = Steering(self._chain, settings, course, self._robot.period_s, kept)
+        rows = policy.sample(seen, rng, steering)
+        self._attempt.chosen = steering.chosen
+        if not (settings.weight and settings.gripper_radius_m):
             return rows
-        # How near the chunk has come to the waypoint by each row, and the gripper's state so far.
-        distances = np.linalg.norm(tool_paths(self._chain, rows)[0] - waypoint, axis=1)
-        nearest, state = np.minimum.accumulate(distances), float(phase == Phase.REACH)
-        if insists:
+
+        offsets = tool_path(self._chain, rows).positions - waypoint
+        distances = np.linalg.norm(offsets, axis=1)
+        if phase == Phase.REACH:
+            # Perception knows an object's height far better than its place on the table.
+            distances[offsets[:, 2] > settings.grasp_height_m] = np.inf
+        nearest, state = np.minimum.accumulate(distances), float(phase != Phase.CARRY)
+        if phase == Phase.DONE:
+            rows[:, self._gripper] = state
+        elif insists:
             rows[:, self._gripper] = np.where(nearest < _ARRIVED_M, 1 - state, state)
-        elif settings.gripper_radius_m:
+        else:
             self._gate_gripper(rows, nearest > settings.gripper_radius_m, state, now_ns)
         return rows
+
+    def _update_phase(self, seen: Observation, tool: Floats) -> Phase:
+        before, release = self._tracker.phase, self._paths[Phase.CARRY][0, -1]
+        at_release = bool(np.linalg.norm(tool - release) < _RELEASED_WITHIN_M)
+        phase = self._tracker.update(seen.stamp_ns, seen.joints[self._gripper], at_release)
+        if phase != before:
+            self._attempt = _Attempt()
+        return phase
+
+    def _turn(self, here: ToolPath, joints: Floats, heading_rad: float) -> float:
+        """The shorter way to that heading or its opposite, unless the wrist cannot go so far."""
+        turn = (heading_rad - here.headings[0] + np.pi / 2) % np.pi - np.pi / 2
+        wrist, robot = self._chain.columns[-1], self._robot
+        after = joints[wrist] + turn * here.jacobians[0, 5, wrist]
+        if robot.lower[wrist] + _WRIST_MARGIN_RAD < after < robot.upper[wrist] - _WRIST_MARGIN_RAD:
+            return turn
+        return turn - np.copysign(np.pi, turn)
 
     def _out_of_patience(self, distance_m: float, now_ns: int) -> bool:
         """Near a waypoint the policy and the waypoint take turns, since either may be the one
         that is wrong: the policy first, then guidance with no slack, gripper included."""
-        patience_s = self._settings.patience_s
-        if self._arrived_ns is None and distance_m < _NEAR_M:
-            self._arrived_ns = now_ns
-        if self._arrived_ns is None or not patience_s:
+        attempt, patience_s = self._attempt, self._settings.patience_s
+        if attempt.arrived_ns is None and distance_m < _NEAR_M:
+            attempt.arrived_ns = now_ns
+        if attempt.arrived_ns is None or not patience_s:
             return False
-        return (now_ns - self._arrived_ns) * 1e-9 % (patience_s + _INSIST_S) >= patience_s
+        return (now_ns - attempt.arrived_ns) * 1e-9 % (patience_s + _INSIST_S) >= patience_s
 
     def _gate_gripper(self, rows: Floats, too_far: Mask, state: float, now_ns: int) -> None:
         """The gripper keeps its state until the chunk has come near the waypoint.
 
         A wrong waypoint would block it for ever, so a policy that keeps asking gets its way.
         """
+        attempt = self._attempt
         if not (too_far[0] and abs(rows[0, self._gripper] - state) > 0.5):
-            self._blocked_since_ns = None
-        elif self._blocked_since_ns is None:
-            self._blocked_since_ns = now_ns
-        elif now_ns - self._blocked_since_ns > self._settings.gripper_timeout_s * 1e9:
+            attempt.blocked_ns = None
+        elif attempt.blocked_ns is None:
+            attempt.blocked_ns = now_ns
+        elif now_ns - attempt.blocked_ns > self._settings.gripper_timeout_s * 1e9:
             return
         rows[too_far, self._gripper] = state

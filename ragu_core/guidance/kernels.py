@@ -9,15 +9,17 @@ import numpy as np
 from numba import njit
 
 from ragu_core.arrays import Floats
+from ragu_core.robot.chain import ToolPath
 
-DAMPING = 1e-3  # of the mean eigenvalue of J J'
+HEADING_SLACK_RAD = 0.1
+DAMPING = 1e-3  # of the mean eigenvalue of J J', for the position alone
 
 
 @njit(cache=True)
-def match(paths: Floats, tool: Floats, step_m: float, rows: int) -> Floats:
-    """(K, H, 3) a target for each row: from each path's (K, P, 3) point nearest the tool, onwards
-    by `step_m` of arc a row, and no further than its end."""
-    targets = np.empty((len(paths), rows, 3))
+def match(paths: Floats, tool: Floats, ahead_m: Floats) -> Floats:
+    """(K, H, 3) a target for each row: the point `ahead_m` (H,) of arc on from where each path
+    (K, P, 3) is nearest the tool, and no further than its end."""
+    targets = np.empty((len(paths), len(ahead_m), 3))
     segments = paths.shape[1] - 1
     lengths = np.empty(segments)
     for k, path in enumerate(paths):
@@ -32,8 +34,8 @@ def match(paths: Floats, tool: Floats, step_m: float, rows: int) -> Floats:
             distance2 = away2 - 2 * share * along + share**2 * length2
             if distance2 < best:
                 best, segment, into_m = distance2, p, share * lengths[p]
-        for row in range(rows):
-            into_m += step_m
+        for row in range(len(ahead_m)):
+            into_m += ahead_m[row] - (ahead_m[row - 1] if row else 0.0)
             while segment < segments - 1 and into_m > lengths[segment]:
                 into_m -= lengths[segment]
                 segment += 1
@@ -44,65 +46,87 @@ def match(paths: Floats, tool: Floats, step_m: float, rows: int) -> Floats:
 
 
 @njit(cache=True)
-def gradient_norms(positions: Floats, jacobians: Floats, scale: Floats, targets: Floats) -> Floats:
+def gradient_norms(tool: ToolPath, scale: Floats, targets: Floats) -> Floats:
     """(K,) the size of C's gradient for each candidate. One Jacobian serves them all."""
-    norms2 = np.zeros(len(targets))
+    positions, _, jacobians = tool
+    norms2, gram = np.zeros(len(targets)), np.empty((3, 3))
     for row in range(len(positions)):
-        a, b, c, d, e, f = _gram(jacobians[row], scale[row])
+        _gram(jacobians[row], scale[row], gram)
         for k in range(len(targets)):
             x = positions[row, 0] - targets[k, row, 0]
             y = positions[row, 1] - targets[k, row, 1]
             z = positions[row, 2] - targets[k, row, 2]
-            norms2[k] += a * x * x + d * y * y + f * z * z + 2 * (b * x * y + c * x * z + e * y * z)
-    return 2 * np.sqrt(norms2)
+            norms2[k] += gram[0, 0] * x * x + gram[1, 1] * y * y + gram[2, 2] * z * z
+            norms2[k] += 2 * (gram[1, 0] * x * y + gram[2, 0] * x * z + gram[2, 1] * y * z)
+    return 2 * np.sqrt(np.abs(norms2))
 
 
 @njit(cache=True)
 def descent(
-    positions: Floats,
-    jacobians: Floats,
+    tool: ToolPath,
     scale: Floats,
     targets: Floats,
+    headings: Floats,
     tube_m: float,
     gauss_newton: bool,
 ) -> Floats:
-    """(H, D) to subtract from the chunk to bring each row within `tube_m` of its target (H, 3).
+    """(H, D) to subtract from the chunk to bring each row within `tube_m` of its target (H, 3),
+    and near its heading (H,) where that is not NaN.
 
-    Either the Gauss-Newton step, which gets there in one, or C's gradient, with each row's norm
-    capped at 1.
+    Either the Gauss-Newton step, which gets there in one and otherwise leaves the tool's
+    orientation as the policy chose it, or C's gradient, with each row's norm capped at 1.
     """
-    step = np.zeros(scale.shape)
+    positions, _, jacobians = tool
+    step, error, gram = np.zeros(scale.shape), np.empty(6), np.empty((6, 6))
     for row in range(len(positions)):
-        x = positions[row, 0] - targets[row, 0]
-        y = positions[row, 1] - targets[row, 1]
-        z = positions[row, 2] - targets[row, 2]
-        distance = np.sqrt(x * x + y * y + z * z)
-        if distance <= tube_m:
+        for i in range(3):
+            error[i], error[3 + i] = positions[row, i] - targets[row, i], 0.0
+        distance = np.sqrt(error[0] ** 2 + error[1] ** 2 + error[2] ** 2)
+        error *= max(1 - tube_m / max(distance, 1e-12), 0.0)
+        turn = (tool.headings[row] - headings[row] + np.pi) % (2 * np.pi) - np.pi
+        if abs(turn) > HEADING_SLACK_RAD:
+            error[5] = turn - np.sign(turn) * HEADING_SLACK_RAD
+        elif distance <= tube_m:
             continue
-        factor = 1 - tube_m / distance
-        a, b, c, d, e, f = _gram(jacobians[row], scale[row])
         if gauss_newton:
-            damping = DAMPING * (a + d + f) / 3 + 1e-18
-            a, d, f = a + damping, d + damping, f + damping
-            # The inverse of a symmetric 3x3 matrix, by cofactors.
-            ca, cb, cc = d * f - e * e, c * e - b * f, b * e - c * d
-            cd, ce, cf = a * f - c * c, b * c - a * e, a * d - b * b
-            factor /= a * ca + b * cb + c * cc
-            x, y, z = ca * x + cb * y + cc * z, cb * x + cd * y + ce * z, cc * x + ce * y + cf * z
-        else:
-            norm2 = a * x * x + d * y * y + f * z * z + 2 * (b * x * y + c * x * z + e * y * z)
-            factor *= 2 / max(1.0, 2 * factor * np.sqrt(norm2))
-        jx, jy, jz = jacobians[row]
+            _gram(jacobians[row], scale[row], gram)
+            _solve_damped(gram, error)
+        norm2 = 0.0
         for j in range(scale.shape[1]):
-            step[row, j] = factor * scale[row, j] * (jx[j] * x + jy[j] * y + jz[j] * z)
+            for i in range(6):
+                step[row, j] += scale[row, j] * jacobians[row, i, j] * error[i]
+            norm2 += step[row, j] ** 2
+        if not gauss_newton:
+            step[row] *= 2 / max(1.0, 2 * np.sqrt(norm2))
     return step
 
 
 @njit(cache=True)
-def _gram(jacobian: Floats, scale: Floats) -> tuple[float, float, float, float, float, float]:
-    """The upper triangle of J J', by rows, with J in the model's units."""
-    a = b = c = d = e = f = 0.0
-    for j in range(len(scale)):
-        x, y, z = jacobian[0, j] * scale[j], jacobian[1, j] * scale[j], jacobian[2, j] * scale[j]
-        a, b, c, d, e, f = a + x * x, b + x * y, c + x * z, d + y * y, e + y * z, f + z * z
-    return a, b, c, d, e, f
+def _gram(jacobian: Floats, scale: Floats, gram: Floats) -> None:
+    """Fill the lower triangle of `gram` from J J', with J in the model's units."""
+    for a in range(len(gram)):
+        for b in range(a + 1):
+            total = 0.0
+            for j in range(len(scale)):
+                total += jacobian[a, j] * jacobian[b, j] * scale[j] ** 2
+            gram[a, b] = total
+
+
+@njit(cache=True)
+def _solve_damped(gram: Floats, vector: Floats) -> None:
+    """Solve in place by Cholesky's method. At this size, a LAPACK call costs ten times more."""
+    size = len(vector)
+    damping = DAMPING * (gram[0, 0] + gram[1, 1] + gram[2, 2]) / 3 + 1e-18
+    for a in range(size):
+        gram[a, a] += damping
+        for b in range(a + 1):
+            for c in range(b):
+                gram[a, b] -= gram[a, c] * gram[b, c]
+            gram[a, b] = np.sqrt(gram[a, a]) if a == b else gram[a, b] / gram[b, b]
+        for b in range(a):
+            vector[a] -= gram[a, b] * vector[b]
+        vector[a] /= gram[a, a]
+    for a in range(size - 1, -1, -1):
+        for b in range(a + 1, size):
+            vector[a] -= gram[b, a] * vector[b]
+        vector[a] /= gram[a, a]

@@ -1,10 +1,12 @@
-"""Which part of a pick-and-place the arm is in, judged from its own joints."""
+"""Which part of a pick-and-place the arm is in, judged from its gripper's opening."""
 
 from enum import IntEnum
 
 _EMPTY_OPENING = 0.04
 _OPEN_OPENING = 0.9
-_STALLED_PER_S = 0.2
+_MOVING_PER_S = 0.2
+_FULL_TRAVEL_S = 0.8
+_COMMITTED_NS = 1_300_000_000
 
 
 class Phase(IntEnum):
@@ -14,26 +16,32 @@ class Phase(IntEnum):
 
 
 class PhaseTracker:
-    """A held object starts the carry. Losing it ends the task at the destination, and anywhere
-    else sends the arm back to reach again."""
+    """The carry starts as the fingers close, since a chunk planned then plays after they have.
+    Closing on nothing, or losing the object, sends the arm back to reach; letting go at the
+    destination ends the task."""
 
     def __init__(self) -> None:
         self.phase = Phase.REACH
+        self.dwell_s = 0.0
+        """How long the fingers may still need before the arm moves off."""
+        self._reached_ns = 0
         self._previous: tuple[int, float] | None = None
 
-    def update(self, stamp_ns: int, opening: float, at_waypoint: bool) -> Phase:
-        """`at_waypoint`: the tool is near the end of the present phase."""
-        between = _EMPTY_OPENING < opening < _OPEN_OPENING
-        if self.phase == Phase.REACH and between and self._stalled(stamp_ns, opening):
-            self.phase = Phase.CARRY
-        elif self.phase == Phase.CARRY and not between:
-            self.phase = Phase.DONE if at_waypoint and opening > 0.5 else Phase.REACH
+    def update(self, stamp_ns: int, opening: float, at_release: bool) -> Phase:
+        then_ns, before = self._previous or (stamp_ns, opening)
         self._previous = stamp_ns, opening
+        rate = (opening - before) / max((stamp_ns - then_ns) * 1e-9, 1e-3)
+        is_opening = rate > _MOVING_PER_S or opening >= _OPEN_OPENING
+        # Chunks planned before the grasp are still playing, and may open the fingers for a moment.
+        committed = self.phase == Phase.CARRY and stamp_ns - self._reached_ns < _COMMITTED_NS
+        is_opening = is_opening and not committed
+        if self.phase == Phase.REACH:
+            self._reached_ns = stamp_ns
+        if self.phase == Phase.CARRY and is_opening and at_release:
+            self.phase = Phase.DONE
+        elif self.phase != Phase.DONE:
+            gripping = not is_opening and opening > _EMPTY_OPENING
+            self.phase = Phase.CARRY if gripping else Phase.REACH
+        closing = self.phase == Phase.CARRY and abs(rate) > _MOVING_PER_S
+        self.dwell_s = _FULL_TRAVEL_S * opening * closing
         return self.phase
-
-    def _stalled(self, stamp_ns: int, opening: float) -> bool:
-        """Fingers on their way open or shut pass through the widths of objects too."""
-        if self._previous is None:
-            return False
-        then_ns, then_opening = self._previous
-        return abs(opening - then_opening) < _STALLED_PER_S * (stamp_ns - then_ns) * 1e-9

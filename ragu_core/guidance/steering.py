@@ -1,57 +1,76 @@
 """Guiding the sampling of one chunk: select at the first denoising step, steer at every one."""
 
+import math
+from dataclasses import dataclass
+
 import numpy as np
 
 from ragu_core.arrays import Floats
 from ragu_core.guidance.kernels import descent, gradient_norms, match
 from ragu_core.policies.interface import ActionMap, Velocity
-from ragu_core.robot.chain import Chain, tool_paths
+from ragu_core.robot.chain import Chain, tool_path
 from ragu_core.settings import GuidanceSettings
 
+_TURN_RAD_S = 1.3
 
+
+@dataclass(frozen=True)
+class Course:
+    """Where one chunk should go."""
+
+    paths: Floats
+    """(K, P, 3) candidates in the base frame."""
+    tool_m: Floats
+    """(3,) where the tool is now."""
+    tube_m: float
+    dwell_s: float = 0.0
+    """How long to stay before setting off."""
+    heading_rad: float = math.nan
+    """The tool's heading now. NaN leaves it to the policy."""
+    turn_rad: float = 0.0
+    """How far it has to turn."""
+
+    def headings(self, rows: int, period_s: float) -> Floats:
+        """(rows,)."""
+        most_rad = _TURN_RAD_S * period_s * np.arange(1, rows + 1)
+        return self.heading_rad + np.clip(self.turn_rad, -most_rad, most_rad)
+
+    def targets(self, rows: int, period_s: float, speed_m_s: float) -> Floats:
+        """(K, rows, 3)."""
+        ahead_m = speed_m_s * np.maximum(period_s * np.arange(1, rows + 1) - self.dwell_s, 0.0)
+        return match(np.ascontiguousarray(self.paths), np.ascontiguousarray(self.tool_m), ahead_m)
+
+
+@dataclass
 class Steering:
-    """A Guide along one of `paths` (K, P, 3), which all end at the same waypoint.
+    """A Guide along one candidate of a course."""
 
-    `chosen` is the index of the path followed. If it is None, the first step selects it.
-    """
-
-    def __init__(
-        self,
-        chain: Chain,
-        settings: GuidanceSettings,
-        paths: Floats,
-        tool_m: Floats,
-        period_s: float,
-        chosen: int | None = None,
-    ) -> None:
-        self._chain, self._settings = chain, settings
-        self._paths, self._tool_m = np.ascontiguousarray(paths), np.ascontiguousarray(tool_m)
-        self._step_m = settings.speed_m_s * period_s
-        self.chosen = chosen
+    chain: Chain
+    settings: GuidanceSettings
+    course: Course
+    period_s: float
+    chosen: int | None = None
+    """The index of the candidate followed. If it is None, the first step selects it."""
 
     def __call__(self, velocity: Velocity, action_map: ActionMap) -> Velocity:
-        settings, scale = self._settings, action_map.scale
-        gauss_newton = settings.step == "gauss-newton"
-        strength = settings.weight * self._fade()
-        candidates = match(self._paths, self._tool_m, self._step_m, len(scale))
+        scale, weight, tube_m = action_map.scale, self.settings.weight, self.course.tube_m
+        gauss_newton = self.settings.step == "gauss-newton"
+        candidates = self.course.targets(len(scale), self.period_s, self.settings.speed_m_s)
+        headings = self.course.headings(len(scale), self.period_s)
 
         def guided(chunk: Floats, time: float) -> Floats:
             unguided = velocity(chunk, time)
             clean = action_map.joints(chunk + (1 - time) * unguided)
-            positions, jacobians = tool_paths(self._chain, clean)
+            tool = tool_path(self.chain, clean)
             if self.chosen is None:
-                self.chosen = int(gradient_norms(positions, jacobians, scale, candidates).argmin())
-            targets = candidates[self.chosen]
-            step = descent(positions, jacobians, scale, targets, settings.tube_m, gauss_newton)
+                self.chosen = int(gradient_norms(tool, scale, candidates).argmin())
+            aim = candidates[self.chosen], headings, tube_m, gauss_newton
+            step = descent(tool, scale, *aim)
+            if not gauss_newton:
+                return unguided - weight * step
+            # A confused policy is far off, and one linear step would leave centimetres.
+            step += descent(tool_path(self.chain, clean - scale * step), scale, *aim)
             # Over 1 - t, a change of velocity moves the clean estimate by the whole step.
-            return unguided - (strength / (1 - time) if gauss_newton else strength) * step
+            return unguided - weight / (1 - time) * step
 
         return guided
-
-    def _fade(self) -> float:
-        """The waypoint is only as good as the detector; up close, the policy sees better."""
-        near_m, far_m = self._settings.fade_near_m, self._settings.fade_far_m
-        if far_m <= near_m:
-            return 1.0
-        distance_m = float(np.linalg.norm(self._tool_m - self._paths[0, -1]))
-        return min(max((distance_m - near_m) / (far_m - near_m), 0.0), 1.0)

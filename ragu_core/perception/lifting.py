@@ -13,6 +13,8 @@ _REACH_M = 1.2
 _MAX_SOLIDS = 20
 _MIN_POINTS = 50
 _MAX_GRASP_RADIUS_M = 0.04
+_PATCH_M = 0.006
+_MIN_ASPECT = 1.6
 _TABLE_BANDS_M = (0.03, 0.01)
 _MIN_TABLE_SHARE = 0.1
 
@@ -77,8 +79,7 @@ def inside(box: Floats, candidates: list[Solid]) -> Solid | None:
 
 def grasp_point(points: Floats, table_height_m: float, camera_m: Floats) -> Floats:
     """(3,) half-way up the middle of the object. A bent object's centroid may lie beside it."""
-    flat = points[:, :2] - points[:, :2].mean(axis=0)
-    lengthwise = np.abs(flat @ np.linalg.eigh(flat.T @ flat)[1][:, -1])
+    lengthwise = np.abs((points[:, :2] - points[:, :2].mean(axis=0)) @ _axes(points)[1][:, -1])
     middle = points[lengthwise <= np.quantile(lengthwise, 0.25)]
     top = np.quantile(middle[:, 2], 0.95)
     # The camera sees the near side only. For a round object, the mean of what it sees lies
@@ -87,6 +88,19 @@ def grasp_point(points: Floats, table_height_m: float, camera_m: Floats) -> Floa
     view = (seen - camera_m) / np.linalg.norm(seen - camera_m)
     centre = seen + np.pi / 4 * min(radius, _MAX_GRASP_RADIUS_M) * view
     return np.array([*centre[:2], table_height_m + radius])
+
+
+def grasp_heading(points: Floats) -> float | None:
+    """The direction across the object, or None if it is not clearly longer one way."""
+    (narrow, long), axes = _axes(points)
+    return float(np.arctan2(axes[1, 0], axes[0, 0])) if long > _MIN_ASPECT**2 * narrow else None
+
+
+def _axes(points: Floats) -> tuple[Floats, Floats]:
+    """Variances (2,) and directions (2, 2) of the outline from above, the narrow one first."""
+    # One vote for each patch of table: the end nearer the camera has more pixels.
+    patches = np.unique(np.round(points[:, :2] / _PATCH_M), axis=0)
+    return np.linalg.eigh(np.cov(patches.T, bias=True))
 
 
 def release_point(points: Floats, clearance_m: float) -> Floats:

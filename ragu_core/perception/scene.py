@@ -7,9 +7,10 @@ from ragu_core.demos.pool import Pool
 from ragu_core.perception.camera import RgbdFrame
 from ragu_core.perception.detector import Detector
 from ragu_core.perception.instruction import parse_task
-from ragu_core.perception.lifting import grasp_point, levelled, release_point, solids
+from ragu_core.perception.lifting import grasp_heading, grasp_point, levelled, release_point, solids
 from ragu_core.perception.masking import paint_out, robot_mask
 from ragu_core.perception.search import find_objects
+from ragu_core.retrieval.routes import Routes
 from ragu_core.retrieval.warp import warp
 from ragu_core.robot.description import Robot
 from ragu_core.robot.kinematics import Kinematics
@@ -22,14 +23,14 @@ class Perception:
         self._kinematics = Kinematics(robot)
         self._detector = Detector(settings.detector, settings.short_edge_px)
 
-    def warped_pool(self, frame: RgbdFrame, joints: Floats, task: str) -> Floats:
-        """(demos, 2, P, 3) paths from the fingertips to the grasp, and on to the release."""
+    def warped_pool(self, frame: RgbdFrame, joints: Floats, task: str) -> Routes:
+        """Every demo, from the fingertips to the grasp and on to the release."""
         start = self._kinematics.tool_position(joints)
-        waypoints = self.waypoints(frame, joints, task)
-        return warp(self._pool.paths, start, waypoints, self._settings.path_clearance_m)
+        waypoints, heading = self.waypoints(frame, joints, task)
+        return Routes(warp(self._pool.paths, start, waypoints, self._settings.path_clearance_m), heading)
 
-    def waypoints(self, frame: RgbdFrame, joints: Floats, task: str) -> Floats:
-        """(2, 3): where to grasp and where to release, in the base frame."""
+    def waypoints(self, frame: RgbdFrame, joints: Floats, task: str) -> tuple[Floats, float | None]:
+        """(2, 3) where to grasp and where to release, in the base frame; and the grasp's heading."""
         goal = parse_task(task)
         names = (goal.thing, goal.destination)
         points = frame.calibration.unproject(frame.depth_m)
@@ -45,4 +46,4 @@ class Perception:
         )
         release = release_point(destination.points, self._settings.release_clearance_m)
         camera_m = frame.calibration.base_from_camera[:3, 3]
-        return np.stack([grasp_point(thing.points, table_m, camera_m), release])
+        return np.stack([grasp_point(thing.points, table_m, camera_m), release]), grasp_heading(thing.points)

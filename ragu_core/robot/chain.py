@@ -26,6 +26,15 @@ class Chain(NamedTuple):
     """(N,) 1 for a prismatic joint, 0 for a revolute one."""
 
 
+class ToolPath(NamedTuple):
+    positions: Floats
+    """(H, 3)."""
+    headings: Floats
+    """(H,) the direction about the vertical of the tool's y axis, along which its fingers close."""
+    jacobians: Floats
+    """(H, 6, D) linear, then angular."""
+
+
 def chain_of(robot: Robot, arm: int = 0) -> Chain:
     """Joints that the robot's YAML file does not list are held at zero, as in Kinematics."""
     model, data = robot.model, robot.model.createData()
@@ -48,11 +57,11 @@ def chain_of(robot: Robot, arm: int = 0) -> Chain:
 
 
 @njit(cache=True)
-def tool_paths(chain: Chain, rows: Floats) -> tuple[Floats, Floats]:
-    """Tool positions (H, 3) and their Jacobians (H, 3, D) for joint vectors (H, D)."""
+def tool_path(chain: Chain, rows: Floats) -> ToolPath:
+    """Along joint vectors (H, D)."""
     count = len(chain.columns)
-    positions = np.empty((len(rows), 3))
-    jacobians = np.zeros((len(rows), 3, rows.shape[1]))
+    positions, headings = np.empty((len(rows), 3)), np.empty(len(rows))
+    jacobians = np.zeros((len(rows), 6, rows.shape[1]))
     pose, axes, origins = np.empty((3, 4)), np.empty((count, 3)), np.empty((count, 3))
     for row in range(len(rows)):
         pose[:] = chain.placements[0]
@@ -68,6 +77,7 @@ def tool_paths(chain: Chain, rows: Floats) -> tuple[Floats, Floats]:
                 for j in range(4):
                     pose[i, j] = x * step[0, j] + y * step[1, j] + z * step[2, j]
                 pose[i, 3] += origins[joint, i] + slide * z
+        headings[row] = np.arctan2(pose[1, 1], pose[0, 1])
         for i in range(3):
             positions[row, i] = pose[i, 3]
             j, k = (i + 1) % 3, (i + 2) % 3
@@ -76,4 +86,5 @@ def tool_paths(chain: Chain, rows: Floats) -> tuple[Floats, Floats]:
                 turning -= axes[joint, k] * (pose[j, 3] - origins[joint, j])
                 speed = axes[joint, i] if chain.slides[joint] else turning
                 jacobians[row, i, chain.columns[joint]] = speed
-    return positions, jacobians
+                jacobians[row, 3 + i, chain.columns[joint]] = axes[joint, i] * (1 - chain.slides[joint])
+    return ToolPath(positions, headings, jacobians)

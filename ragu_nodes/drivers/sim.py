@@ -60,7 +60,7 @@ class SimDriver(RaguNode):
 
     def _on_command(self, message: JointState) -> None:
         self._catch_up()
-        self._task.world.command(messages.to_joints(self.robot, message))
+        self._task.command(messages.to_joints(self.robot, message))
 
     def _publish_joints(self) -> None:
         now_ns = self._catch_up()

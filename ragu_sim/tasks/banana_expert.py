@@ -1,12 +1,15 @@
 """A scripted expert for the banana task. It has no memory, so it can label any state."""
 
 import math
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ragu_core.arrays import Floats
 from ragu_core.robot.kinematics import Kinematics
-from ragu_sim.tasks.banana_in_bowl import BananaInBowl
+
+if TYPE_CHECKING:
+    from ragu_sim.tasks.banana_in_bowl import BananaInBowl
 
 _SPEED_M_S = 0.22
 _TURN_RAD_S = 1.0
@@ -20,7 +23,7 @@ _MAX_WRIST_TURN_RAD = 2.0
 
 
 class BananaExpert:
-    def __init__(self, task: BananaInBowl) -> None:
+    def __init__(self, task: "BananaInBowl") -> None:
         self._task = task
         self._robot = task.world.robot
         self._kinematics = Kinematics(self._robot)

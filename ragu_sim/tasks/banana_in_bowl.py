@@ -1,16 +1,19 @@
 """Put a banana, lying at any angle, into a bowl."""
 
+from collections.abc import Iterator
 from itertools import pairwise
+from typing import ClassVar
 
 import mujoco
 import numpy as np
 
 from ragu_core.arrays import Floats
-from ragu_core.robot.description import load_robot
 from ragu_sim.franka_scene import TABLE_CENTRE_M, external_camera_position, franka_scene
+from ragu_sim.tasks.banana_expert import BananaExpert
 from ragu_sim.tasks.task import Task
-from ragu_sim.world import World
-from ragu_sim.ycb import add_ycb_mesh
+from ragu_sim.franka_world import FrankaWorld
+from ragu_sim.failures import Failures
+from ragu_sim.meshes import add_ycb_mesh
 
 # The scanned banana is longer than the scanned bowl is wide, so both are resized.
 _BANANA_SCALE, _BOWL_SCALE = 0.8, 1.25
@@ -22,11 +25,15 @@ _BANANA_RADIUS_M = 0.018 * _BANANA_SCALE
 
 _REACH_M = np.array([[0.38, -0.27], [0.64, 0.27]])
 _MIN_SEPARATION_M = 0.24
+_OPERATOR_VIEW_M = np.array([[1.45, 0.15, 0.7], [0.45, 0.05, 0.2]])
 
 
 class BananaInBowl(Task):
     time_limit_s = 20.0
-    shifts = ("none", "camera")
+    shifts = (*Task.shifts, "camera")
+    failures = Failures(moved_m=(0.01, 0.06), arm_m=(0.015, 0.04), turned_rad=(0.35, 0.75))
+    graspable: ClassVar = {"banana": 0}
+    wrist_cameras = ("wrist",)
     cameras = ("external", "wrist")
     depth_cameras = ("external",)
 
@@ -34,10 +41,10 @@ class BananaInBowl(Task):
         spec = franka_scene(detailed)
         _add_banana(spec)
         _add_bowl(spec)
-        self.world = World(load_robot("franka"), spec)
-        self.world.cameras.aim("operator", np.array([1.45, 0.15, 0.7]), np.array([0.45, 0.05, 0.2]))
+        self.world = FrankaWorld(spec)
+        super().__init__()
 
-    def _reset(self, rng: np.random.Generator, shift: str) -> None:
+    def _arrange(self, rng: np.random.Generator, shift: str) -> None:
         world, robot = self.world, self.world.robot
         world.reset(robot.home + ~robot.is_gripper * rng.uniform(-0.05, 0.05, len(robot.home)))
         banana = bowl = np.zeros(2)
@@ -50,7 +57,9 @@ class BananaInBowl(Task):
         side = rng.choice([-1, 1])
         azimuth = side * np.pi / 2 if shift == "camera" else 0.0
         world.cameras.aim("external", external_camera_position(azimuth), TABLE_CENTRE_M)
-        world.cameras.reset(rng)
+        world.cameras.aim("operator", *_OPERATOR_VIEW_M)
+        world.cameras.reset(rng.spawn(1)[0])
+        self._laid_at = np.array([*banana, _BANANA_RADIUS_M])
 
     def succeeded(self) -> bool:
         """The banana lies at rest in the upright bowl, and the gripper has let go."""
@@ -61,6 +70,19 @@ class BananaInBowl(Task):
             and np.linalg.norm(data.joint("banana").qvel[:3]) < 0.02
             and self.world.joints[-1] > 0.9
         )
+
+    def expert(self) -> Iterator[Floats]:
+        expert = BananaExpert(self)
+        while True:
+            yield from expert.chunk(3)
+
+    def misses(self, nominal: Floats) -> dict[int, Floats]:
+        """Judged once the open gripper has settled over the place where the banana was."""
+        gap = self._laid_at - self.planned_tool(nominal, 0).translation
+        if nominal[-1] < 0.9 or np.linalg.norm(gap[:2]) > 0.07 or gap[2] < -0.22:
+            return {}
+        miss = self.banana_position() - self.world.true_tool(0).translation - gap
+        return {0: np.array([*miss, 0, 0, 0])}
 
     def in_bowl(self) -> bool:
         offset = self.banana_position() - self.bowl_position()

@@ -1,6 +1,26 @@
 """The simulated tasks by name. Each also has its settings in config/scenes."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any, TypeVar
+
+from ragu_sim.tasks.aloha_tasks import Insertion, TransferCube
 from ragu_sim.tasks.banana_in_bowl import BananaInBowl
 from ragu_sim.tasks.task import Task
 
-TASKS: dict[str, type[Task]] = {"franka/banana-in-bowl": BananaInBowl}
+T = TypeVar("T")
+
+TASKS: dict[str, type[Task]] = {
+    "franka/banana-in-bowl": BananaInBowl,
+    "aloha/transfer-cube": TransferCube,
+    "aloha/insertion": Insertion,
+}
+
+
+@contextmanager
+def on_task(name: str, work: Callable[[Any, int], T]) -> Iterator[Callable[[int], T]]:
+    """`work` as a function of the seed alone, on a task that is built once."""
+    task = TASKS[name]()
+    with task.world:
+        yield partial(work, task)

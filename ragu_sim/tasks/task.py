@@ -1,15 +1,19 @@
 """What evaluation, training and the simulated driver ask of a task."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from typing import ClassVar
 
 import mujoco
 import numpy as np
+import pinocchio as pin
 
 from ragu_core.arrays import Floats
 from ragu_core.errors import unknown
 from ragu_core.perception.camera import RgbdFrame
 from ragu_core.policies.interface import Observation
+from ragu_core.robot.kinematics import Kinematics
+from ragu_sim.failures import FAILURE_SHIFTS, Failures
 from ragu_sim.world import World
 
 
@@ -18,8 +22,13 @@ class Task(ABC):
     `observe` and `rgbd`."""
 
     time_limit_s: ClassVar[float]
-    shifts: ClassVar[tuple[str, ...]]
+    shifts: ClassVar[tuple[str, ...]] = ("none", *FAILURE_SHIFTS)
+    failures: ClassVar[Failures]
+    graspable: ClassVar[dict[str, int]]
+    """Each body that is picked up, and the arm that does it."""
     cameras: ClassVar[tuple[str, ...]]
+    wrist_cameras: ClassVar[tuple[str, ...]]
+    """One of `cameras` for each arm."""
     depth_cameras: ClassVar[tuple[str, ...]] = ()
     ends_on_success: ClassVar[bool] = True
 
@@ -27,15 +36,47 @@ class Task(ABC):
     perceived_objects: Floats = np.empty((0, 3))
     """(N, 3) as a simulated pose sensor reported them at the start of the episode."""
 
-    @abstractmethod
     def __init__(self, detailed: bool = False) -> None:
         """A `detailed` scene is for people to look at, and slower to draw."""
+        self._kinematics = Kinematics(self.world.robot)
 
     def reset(self, seed: int, shift: str = "none") -> None:
         """The same seed gives the same objects and arm under every shift."""
         self.check_shift(shift)
-        self._reset(np.random.default_rng(seed), shift)
+        rng = np.random.default_rng(seed)
+        self._arrange(rng, shift)
+        self._knock: tuple[str, Floats, float] | None = None
+        if shift in FAILURE_SHIFTS:
+            failure = self.failures.draw(rng, shift)
+            name = str(rng.choice(list(self.graspable)))
+            self.world.hide_offset(self.graspable[name], failure.arm_m)
+            self._knock = name, failure.object_m, failure.object_turn_rad
         mujoco.mj_forward(self.world.model, self.world.data)
+
+    def command(self, joints: Floats) -> None:
+        """Command the robot. Its first move shows that perception is over, so that is when a
+        failure's object is moved."""
+        if self._knock:
+            name, offset_m, turn_rad = self._knock
+            pose, turn = self.pose(name), pin.exp3(np.array([0.0, 0.0, turn_rad]))
+            self.set_pose(name, pin.SE3(turn @ pose.rotation, pose.translation + offset_m))
+            self._knock = None
+        self.world.command(joints)
+
+    def pose(self, body: str) -> pin.SE3:
+        """The true pose of a free body."""
+        x, y, z, w, *vector = self._free_joint(body)
+        return pin.XYZQUATToSE3(np.array([x, y, z, *vector, w]))
+
+    def set_pose(self, body: str, pose: pin.SE3) -> None:
+        x, y, z, *vector, w = pin.SE3ToXYZQUAT(pose)
+        self._free_joint(body)[:] = x, y, z, w, *vector
+
+    def _free_joint(self, body: str) -> Floats:
+        return self.world.data.joint(self.world.model.body(body).jntadr[0]).qpos
+
+    def planned_tool(self, nominal: Floats, arm: int) -> pin.SE3:
+        return pin.SE3(self._kinematics.base_from_tool(nominal, arm))
 
     @classmethod
     def check_shift(cls, shift: str) -> None:
@@ -55,7 +96,17 @@ class Task(ABC):
         return self.world.cameras.rgbd(camera)
 
     @abstractmethod
-    def _reset(self, rng: np.random.Generator, shift: str) -> None: ...
+    def _arrange(self, rng: np.random.Generator, shift: str) -> None:
+        """Reset the world, and lay out the objects and cameras."""
+
+    @abstractmethod
+    def expert(self) -> Iterator[Floats]:
+        """The scripted expert's commands (D,), one a tick, from the start of an episode."""
+
+    @abstractmethod
+    def misses(self, nominal: Floats) -> dict[int, Floats]:
+        """For each arm whose aim a person could judge now, the move (6,) in the base frame that
+        would put it right. `nominal` is the joints less the operator's corrections."""
 
     @abstractmethod
     def succeeded(self) -> bool:
