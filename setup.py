@@ -1,4 +1,4 @@
-"""The Python libraries and the command line, for pip. colcon builds the ROS package without this."""
+"""The libraries and the command line, for pip. colcon builds the ROS package without this."""
 
 from pathlib import Path
 from xml.etree import ElementTree

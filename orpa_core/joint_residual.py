@@ -6,7 +6,8 @@ from ragu_core.arrays import Floats
 from ragu_core.robot.kinematics import Kinematics
 
 _KNOTS = 9
-_DAMPING = 1e-4 * np.eye(6)
+# Near a wrist singularity it is the orientation that gives way, not the position.
+_DAMPING = np.diag([1e-5] * 3 + [1e-2] * 3)
 # Near a singularity a small offset asks for a large turn of the joints.
 _MAX_JOINT_RAD = 0.8
 _TABLE_CLEARANCE_M = 0.003

@@ -25,8 +25,8 @@ _THAT = r"(?: (?:that|this|it|(?:the|that|this|my|all)? ?(?:last )?(?:one|correc
 _NOW = r"(?: (?:it|(?:the |your )?(?:gripper|fingers|hand)))?(?: (?:right )?now)?"
 _WHOLE_SENTENCES = {
     Kind.GOOD: (
-        r"(?:(?:that'?s|that is|this is|it'?s|it is|you'?re|looks?|looking|that looks|all|very|much"
-        r"|just|now|yes|yeah|ok|okay) )*(?:good|great|perfect|fine|nice|better|ok|okay|yes|yeah|yep"
+        r"(?:(?:that'?s|that is|this is|it'?s|it is|you'?re|looks?|looking|that looks|all|very"
+        r"|much|just|now|yes|yeah|ok|okay) )*(?:good|great|perfect|fine|nice|better|ok|okay|yes|yeah|yep"
         r"|correct|excellent|exactly|alright|well done|spot on)(?: (?:now|job|enough|there))?"
         r"|(?:yes )?(?:that'?s|that is|just|all|exactly|looks) right|that'?s it|right (?:there|here)"
     ),

@@ -44,18 +44,15 @@ class GuidanceSettings(Record):
     weight: float = _setting(1.0, "Scales the step. Zero gives the policy's own output.", 0, 1000)
     speed_m_s: float = _setting(0.2, "The pace at which rows are spaced along the path.", 0.01, 1)
     tube_m: float = _setting(0.02, "A row this close to its target is left alone.", 0, 0.2)
-    waypoint_tube_m: float = _setting(
-        0.04, "The tube widens to this at a waypoint, where the policy sees best.", 0, 0.2
-    )
     patience_s: float = _setting(
-        1.5, "A policy that lingers near a waypoint this long is taken to it. 0: never.", 0, 60
+        1.0, "A policy that lingers near a waypoint this long is taken to it. 0: never.", 0, 60
     )
     align_grasp: bool = _setting(True, "Turn the fingers to close across a long object.")
     keep_candidate: bool = _setting(True, "Select once a phase rather than once a chunk.")
     gripper_radius_m: float = _setting(
         0.06, "The gripper may change state only this close to a waypoint. 0: anywhere.", 0, 0.5
     )
-    grasp_height_m: float = _setting(0.01, "Nor may it close any higher above the grasp.", 0, 0.5)
+    grasp_height_m: float = _setting(0.006, "Nor may it close any higher above the grasp.", 0, 0.5)
     gripper_timeout_s: float = _setting(3.0, "A policy that insists this long gets its way.", 0, 60)
 
 

@@ -36,4 +36,6 @@ def demonstrate(task: Task, number: int) -> Demonstration | None:
         if score.over(len(frames) * world.robot.period_s):
             break
     joints, commands, qpos = (np.array(column) for column in zip(*frames, strict=True))
-    return Demonstration(seed, joints, commands, task.perceived_objects, qpos) if score.held else None
+    return (
+        Demonstration(seed, joints, commands, task.perceived_objects, qpos) if score.held else None
+    )

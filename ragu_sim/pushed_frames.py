@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ragu_core.policies.flow_network import FlowShape, shrink
+from ragu_core.policies.camera_encoder import shrink
+from ragu_core.policies.flow_network import FlowShape
 from ragu_core.policies.flow_training import Frames
 from ragu_sim.demonstrations import FIRST_TRAINING_SEED
 from ragu_sim.tasks.banana_expert import BananaExpert

@@ -73,12 +73,19 @@ def add_commands(parser: argparse.ArgumentParser) -> None:
 
     evaluate = _command(commands, "eval", "paired rollouts, with no ROS", "evaluate")
     evaluate.add_argument("scene", metavar="TASK", help="such as franka/banana-in-bowl")
-    evaluate.add_argument("--method", default="base,ragu", metavar="A,B")
+    evaluate.add_argument("--method", metavar="A,B", help="default: base, and ours for that task")
     evaluate.add_argument("--episodes", type=_between(1, 10**6), default=50, metavar="N")
     evaluate.add_argument(
         "--delay-ms", type=_between(0, 10_000), default=50, metavar="MS", help="inference time"
     )
     evaluate.add_argument("--jobs", type=_between(1, 256), metavar="N", help="default: all cores")
+    evaluate.add_argument(
+        "--feedback",
+        choices=("honest", "withheld", "shuffled"),
+        default="honest",
+        help="shuffled: the operator says what they said in another episode",
+    )
+    evaluate.add_argument("--wrong-words", type=_between(0, 100), default=0, metavar="PERCENT")
     _add_settings(evaluate)
 
     train = commands.add_parser("train", help="make a weights file")
@@ -87,6 +94,14 @@ def add_commands(parser: argparse.ArgumentParser) -> None:
     policy.add_argument("scene", metavar="TASK", nargs="?", default="franka/banana-in-bowl")
     policy.add_argument("--no-joint-noise", action="store_true", help="ACT only")
     _add_training(policy)
+
+    orpa = _command(
+        train_commands, "orpa", "the learned residual, from perturbed demos", "train_orpa"
+    )
+    orpa.add_argument("target", metavar="TASK|ROBOT", help="such as aloha/insertion")
+    orpa.add_argument("--data", type=Path, metavar="PATH", help="recorded episodes; no simulator")
+    orpa.add_argument("--perturb", choices=("actions", "observations"), default="observations")
+    _add_training(orpa)
 
     bench = _command(commands, "bench", "time ragu beside its peers")
     bench.add_argument("name", nargs="?", help="default: all")

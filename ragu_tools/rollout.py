@@ -1,16 +1,20 @@
-"""One episode with no ROS: the nodes' own planner, corrector and controller on a simulated clock."""
+"""One episode with no ROS: the nodes' planner, corrector and controller on a simulated clock."""
 
 from dataclasses import dataclass
 
-from orpa_core.corrector import Corrector
+from orpa_core.feedback import Feedback
+from orpa_core.language import understand
+from orpa_core.loading import load_corrector
 from ragu_core.arrays import Floats
 from ragu_core.control.chunk import Chunk
 from ragu_core.control.controller import Controller
 from ragu_core.planner import Planner
+from ragu_core.policies.interface import Observation
 from ragu_core.policies.loading import load_policy
 from ragu_core.retrieval.routes import Routes
 from ragu_core.robot.description import load_robot
 from ragu_core.settings import Settings
+from ragu_sim.operator import Operator, Transcript
 from ragu_sim.tasks.task import Score, Task
 
 
@@ -19,6 +23,7 @@ class Outcome:
     success: bool = False
     held: bool = False
     duration_s: float = 0.0
+    transcript: Transcript = ()
     fault: str | None = None
     """Why the arm never moved."""
 
@@ -30,30 +35,39 @@ class Rollout:
         self._task, self.settings, self._delay_ns = task, settings, round(delay_s * 1e9)
         self._robot = load_robot(settings.robot)
         self._policy = load_policy(settings.policy, self._robot)
-        self.planner = Planner(self._robot, self._policy, settings)
-        self.corrector = Corrector(self._robot, settings.feedback)
+        self._planner = Planner(self._robot, self._policy, settings)
+        self._corrector = load_corrector(settings.feedback, self._robot)
 
-    def start(self, seed: int, candidates: Routes | None) -> None:
+    def start(self, seed: int, candidates: Routes | None = None) -> None:
         self._task.reset(seed, self.settings.sim.shift)
-        self.planner.start(seed)
-        if candidates is not None:
-            self.planner.set_candidates(candidates)
-        self.corrector.start()
+        self._planner.start(seed)
+        if candidates:
+            self._planner.set_candidates(candidates)
+        self._corrector.start()
         self._controller = Controller(self._robot, self.settings.control)
         self._controller.run(0)
         self.now_ns = 0
         self.playing: Chunk | None = None
         self._computing: Chunk | None = None
 
+    def say(self, text: str) -> Feedback:
+        applied = self._corrector.hear(
+            understand(text), self.now_ns, self._seen(self._corrector.cameras)
+        )
+        self._issue()
+        return applied
+
     def tick(self) -> Floats | None:
         """Advance one control period. Returns the command that was sent."""
         world, now_ns = self._task.world, self.now_ns
         self._controller.set_joints(now_ns, world.joints)
         self._deliver()
-        if not self._computing and self.planner.due(now_ns):
-            seen = self._task.observe(now_ns, self._policy.cameras, self.settings.task)
-            self._computing = self.planner.plan(seen, self.playing)
+        if not self._computing and self._planner.due(now_ns):
+            self._computing = self._planner.plan(self._seen(self._policy.cameras), self.playing)
             self._deliver()
+        if self._corrector.wants_review(now_ns):
+            self._corrector.review(now_ns, self._seen(self._corrector.cameras))
+            self._issue()
         command = self._controller.tick(now_ns)
         if command is not None:
             self._task.command(command)
@@ -61,20 +75,31 @@ class Rollout:
         self.now_ns += self._robot.period_ns
         return command
 
-    def run(self, seed: int, candidates: Routes | None) -> Outcome:
+    def run(
+        self, seed: int, candidates: Routes | None = None, operator: Operator | None = None
+    ) -> Outcome:
         self.start(seed, candidates)
         score = Score(self._task)
         while not score.over(self.now_ns * 1e-9):
+            if operator and self.playing:
+                nominal = self._task.world.joints - self.playing.residual_at(self.now_ns)
+                if words := operator.speak(self.now_ns, nominal):
+                    self.say(words)
             self.tick()
-        return Outcome(score.success, score.held, score.elapsed_s)
+        return Outcome(
+            score.success, score.held, score.elapsed_s, operator.transcript if operator else ()
+        )
+
+    def _seen(self, cameras: tuple[str, ...]) -> Observation:
+        return self._task.observe(self.now_ns, cameras, self.settings.task)
 
     def _deliver(self) -> None:
         if self._computing and self.now_ns >= self._computing.observed_ns + self._delay_ns:
-            self.corrector.set_chunk(self._computing)
+            self._corrector.set_chunk(self._computing)
             self._computing = None
             self._issue()
 
     def _issue(self) -> None:
-        self.playing = self.corrector.corrected()
+        self.playing = self._corrector.corrected()
         if self.playing:
             self._controller.set_chunk(self.playing, self.now_ns)

@@ -4,7 +4,6 @@ guidance:
   step: gradient
   weight: 10.0
   tube_m: 0.0
-  waypoint_tube_m: 0.0
   patience_s: 0.0
   align_grasp: false
   keep_candidate: false

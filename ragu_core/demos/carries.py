@@ -39,11 +39,14 @@ def _grasps(opening: Floats) -> list[tuple[int, int]]:
     """The frames where each grasp begins and ends, at half of that grasp's own depth."""
     # An episode that ends with the gripper closed releases on its last frame.
     closure = np.append(opening.max() - opening, 0.0)
-    _, peaks = find_peaks(closure, prominence=_MIN_CLOSURE, width=0)
-    spans = sorted(zip(peaks["left_ips"], -peaks["right_ips"], strict=True))
+    peaks, widths = find_peaks(closure, prominence=_MIN_CLOSURE, width=0)
     grasps: list[tuple[int, int]] = []
-    for left, minus_right in spans:
-        # A tighter squeeze in the middle of a grasp is not another grasp.
-        if not grasps or left >= grasps[-1][1]:
-            grasps.append((int(np.ceil(left)), int(-minus_right)))
+    for at, peak in enumerate(peaks):
+        begins, ends = int(np.ceil(widths["left_ips"][at])), int(widths["right_ips"][at])
+        # Easing off and squeezing again is one grasp, unless the fingers come half-way open.
+        between = closure[peaks[at - 1] : peak + 1]
+        if at and between.min() > min(between[0], between[-1]) / 2:
+            earlier = grasps.pop()
+            begins, ends = min(begins, earlier[0]), max(ends, earlier[1])
+        grasps.append((begins, ends))
     return grasps

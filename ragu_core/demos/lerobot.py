@@ -9,11 +9,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 from scipy.spatial.transform import Rotation
 
-from ragu_core.arrays import Floats
 from ragu_core.demos.recording import Recording, Track
+from ragu_core.demos.tables import numbers, read_table
 from ragu_core.errors import InputError, one_line
 from ragu_core.robot.description import Robot
 from ragu_core.robot.kinematics import Kinematics
@@ -45,7 +44,9 @@ class LeRobotSource:
         if not files:
             raise InputError(f"{self._root} has no episode list under meta/episodes")
         for file in files:
-            table = _read(file, ["episode_index", "tasks", "data/chunk_index", "data/file_index"])
+            table = read_table(
+                file, ["episode_index", "tasks", "data/chunk_index", "data/file_index"]
+            )
             for episode, tasks, chunk, number in zip(*table.to_pydict().values(), strict=True):
                 instruction = next((task for task in tasks or () if task and task.strip()), "")
                 yield Recording(episode, instruction, partial(self._track, episode, chunk, number))
@@ -56,10 +57,10 @@ class LeRobotSource:
         except (LookupError, ValueError, TypeError, AttributeError) as error:
             raise InputError(f"{self._root}/meta/info.json: data_path is not usable") from error
         if not self._open or self._open[0] != file:
-            self._open = file, _read(file, self._columns)
+            self._open = file, read_table(file, self._columns)
         table = self._open[1]
         rows = table.filter(pc.equal(table["episode_index"], episode))
-        column = partial(_numbers, file, rows)
+        column = partial(numbers, file, rows)
         succeeded = _SUCCESS not in self._columns or bool(column(_SUCCESS, 1).all())
         if self._kinematics:
             robot = self._kinematics.robot
@@ -88,23 +89,3 @@ def _read_info(root: Path) -> dict[str, Any]:
     if version != "v3.0":
         raise InputError(f"{root} is LeRobot {version}; ragu reads v3.0, which LeRobot converts to")
     return info
-
-
-def _read(file: Path, columns: list[str]) -> pa.Table:
-    try:
-        with pq.ParquetFile(file) as parquet:
-            if missing := [name for name in columns if name not in parquet.schema_arrow.names]:
-                raise InputError(f"{file} has no column {missing[0]}")
-            return parquet.read(columns).select(columns)
-    except (OSError, pa.ArrowException) as error:
-        raise InputError(f"cannot read {file}: {one_line(error)}") from error
-
-
-def _numbers(file: Path, rows: pa.Table, name: str, width: int) -> Floats:
-    """(T, width) from a column of numbers or of lists of them."""
-    column = rows[name]
-    try:
-        values = pc.list_flatten(column) if pa.types.is_nested(column.type) else column
-        return values.cast(pa.float64()).to_numpy().reshape(len(rows), width)
-    except (ValueError, pa.ArrowException) as error:
-        raise InputError(f"{file}: {name} must hold {width} numbers in every row") from error

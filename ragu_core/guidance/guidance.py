@@ -36,7 +36,11 @@ class Guidance:
         self._grasp_heading_rad = routes.grasp_heading_rad if settings.align_grasp else None
         self._robot, self._settings = robot, settings
         retreat = np.tile(candidates[0, -1, -1] + _RETREAT_M, (len(candidates), 1, 1))
-        self._paths = {Phase.REACH: candidates[:, 0], Phase.CARRY: candidates[:, 1], Phase.DONE: retreat}
+        self._paths = {
+            Phase.REACH: candidates[:, 0],
+            Phase.CARRY: candidates[:, 1],
+            Phase.DONE: retreat,
+        }
         self._chain = chain_of(robot)
         self._gripper = robot.arms[0].gripper_index
         self._tracker = PhaseTracker()
@@ -61,10 +65,10 @@ class Guidance:
         paths = self._paths[phase]
         waypoint = paths[0, -1]
         distance_m = float(np.linalg.norm(tool - waypoint))
-        insists = self._out_of_patience(distance_m, now_ns) or (corrected and settings.patience_s > 0)
-        widths_m = (settings.waypoint_tube_m, settings.tube_m)
-        still = insists or self._tracker.dwell_s > 0
-        tube_m = 0.0 if still else float(np.interp(distance_m, (_NEAR_M / 2, _NEAR_M), widths_m))
+        insists = self._out_of_patience(distance_m, now_ns) or (
+            corrected and settings.patience_s > 0
+        )
+        tube_m = 0.0 if insists or self._tracker.dwell_s else settings.tube_m
         course = Course(paths, tool, tube_m, self._tracker.dwell_s)
         if phase == Phase.REACH and self._grasp_heading_rad is not None:
             turn_rad = self._turn(here, seen.joints, self._grasp_heading_rad)

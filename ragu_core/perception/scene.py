@@ -27,10 +27,12 @@ class Perception:
         """Every demo, from the fingertips to the grasp and on to the release."""
         start = self._kinematics.tool_position(joints)
         waypoints, heading = self.waypoints(frame, joints, task)
-        return Routes(warp(self._pool.paths, start, waypoints, self._settings.path_clearance_m), heading)
+        return Routes(
+            warp(self._pool.paths, start, waypoints, self._settings.path_clearance_m), heading
+        )
 
     def waypoints(self, frame: RgbdFrame, joints: Floats, task: str) -> tuple[Floats, float | None]:
-        """(2, 3) where to grasp and where to release, in the base frame; and the grasp's heading."""
+        """The grasp and the release (2, 3) in the base frame, and the grasp's heading."""
         goal = parse_task(task)
         names = (goal.thing, goal.destination)
         points = frame.calibration.unproject(frame.depth_m)
@@ -46,4 +48,6 @@ class Perception:
         )
         release = release_point(destination.points, self._settings.release_clearance_m)
         camera_m = frame.calibration.base_from_camera[:3, 3]
-        return np.stack([grasp_point(thing.points, table_m, camera_m), release]), grasp_heading(thing.points)
+        return np.stack([grasp_point(thing.points, table_m, camera_m), release]), grasp_heading(
+            thing.points
+        )

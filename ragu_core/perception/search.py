@@ -1,13 +1,16 @@
 """Deciding which solid is which object: from the whole frame, and where that fails, close up."""
 
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ragu_core.arrays import Floats, Pixels
 from ragu_core.errors import RaguError
-from ragu_core.perception.detector import Detector
 from ragu_core.perception.lifting import Solid, inside
+
+if TYPE_CHECKING:
+    from ragu_core.perception.detector import Detector
 
 _ZOOMS = (1.6, 2.6, 1.2)  # a close-up's width over its solid's
 _CLOSE_UP_DETAIL = 0.6
@@ -20,7 +23,7 @@ class NotFoundError(RaguError):
 
 
 def find_objects(
-    detector: Detector, rgb: Pixels, solids: list[Solid], names: Sequence[str], min_score: float
+    detector: "Detector", rgb: Pixels, solids: list[Solid], names: Sequence[str], min_score: float
 ) -> list[Solid]:
     """One solid for each name. No solid answers to two names: the surer one has it."""
     if not solids:

@@ -6,11 +6,13 @@ import numpy as np
 import torch
 
 from ragu_core.arrays import Floats
-from ragu_core.errors import InputError, one_line
-from ragu_core.policies.flow_network import FlowNetwork, FlowShape, shrink
+from ragu_core.errors import InputError
+from ragu_core.policies.camera_encoder import shrink
+from ragu_core.policies.flow_network import FlowNetwork, FlowShape
 from ragu_core.policies.interface import ActionMap, Guide, Observation, Velocity, integrate
 from ragu_core.robot.description import Robot
 from ragu_core.tensor_file import TensorFormat
+from ragu_core.weights import read_weights, write_weights
 
 _FORMAT = TensorFormat("flow-policy", 1, FlowShape)
 
@@ -48,26 +50,16 @@ class FlowPolicy:
         return action_map.joints(integrate(velocity, noise, shape.steps))
 
     def save(self, path: Path) -> None:
-        """Weights at half precision; statistics at full."""
-        weights = dict(self._network.named_parameters())
-        arrays = {
-            name: (value.half() if name in weights else value).cpu().numpy()
-            for name, value in self._network.state_dict().items()
-        }
-        _FORMAT.write(path, self._network.shape, arrays)
+        write_weights(_FORMAT, path, self._network.shape, self._network)
 
     @classmethod
     def load(cls, path: Path, robot: Robot) -> "FlowPolicy":
-        shape, arrays = _FORMAT.read(path)
+        network = read_weights(_FORMAT, path, FlowNetwork)
+        shape = network.shape
         if shape.joint_names != robot.joint_names or not np.isclose(shape.period_s, robot.period_s):
             raise InputError(
                 f"{path} was trained for {', '.join(shape.joint_names)} at {1 / shape.period_s:g} "
                 f"Hz, but {robot.name} has {', '.join(robot.joint_names)} at "
                 f"{1 / robot.period_s:g} Hz"
             )
-        network = FlowNetwork(shape)
-        try:
-            network.load_state_dict({name: torch.from_numpy(a) for name, a in arrays.items()})
-        except RuntimeError as error:
-            raise _FORMAT.damaged(path, one_line(error)) from error
         return cls(network)

@@ -28,7 +28,9 @@ class LeRobotPolicy:
                     f"{folder}: its {key} is {feature.shape[0]} wide, but {robot.name} has "
                     f"{len(robot.home)} joints"
                 )
-        self.cameras = tuple(key.removeprefix(_IMAGES) for key in self._policy.config.image_features)
+        self.cameras = tuple(
+            key.removeprefix(_IMAGES) for key in self._policy.config.image_features
+        )
         self.needs_objects = OBJECTS in self._features
 
     @torch.inference_mode()
@@ -36,7 +38,9 @@ class LeRobotPolicy:
         self, observation: Observation, rng: np.random.Generator, guide: Guide | None = None
     ) -> Floats:
         if guide:
-            raise InputError("ACT does not denoise, so it cannot be guided: set guidance.enabled off")
+            raise InputError(
+                "ACT does not denoise, so it cannot be guided: set guidance.enabled off"
+            )
         batch = {STATE: torch.tensor(observation.joints, dtype=torch.float32)}
         if self.needs_objects:
             batch[OBJECTS] = torch.tensor(observation.objects.ravel(), dtype=torch.float32)
@@ -49,7 +53,9 @@ class LeRobotPolicy:
             image = torch.tensor(observation.images[camera]).permute(2, 0, 1)[None] / 255
             size = self._features[_IMAGES + camera].shape[1:]
             batch[_IMAGES + camera] = torch.nn.functional.interpolate(image, size, mode="area")[0]
-        return self._after(self._policy.predict_action_chunk(self._before(batch)))[0].double().numpy()
+        return (
+            self._after(self._policy.predict_action_chunk(self._before(batch)))[0].double().numpy()
+        )
 
 
 def _load(folder: Path) -> tuple[Any, Any, Any]:
@@ -69,7 +75,9 @@ def _load(folder: Path) -> tuple[Any, Any, Any]:
         config.device, config.pretrained_backbone_weights = device, None
         policy = get_policy_class(config.type).from_pretrained(folder, config=config, strict=True)
         on_device = {"device_processor": {"device": device}}
-        before, after = make_pre_post_processors(config, str(folder), preprocessor_overrides=on_device)
+        before, after = make_pre_post_processors(
+            config, str(folder), preprocessor_overrides=on_device
+        )
     except Exception as error:  # LeRobot, draccus, torch and safetensors each raise their own
         raise InputError(f"cannot load {folder} as a LeRobot policy: {one_line(error)}") from error
     # LeRobot passes a value through unscaled when its statistics are missing.

@@ -86,5 +86,7 @@ def tool_path(chain: Chain, rows: Floats) -> ToolPath:
                 turning -= axes[joint, k] * (pose[j, 3] - origins[joint, j])
                 speed = axes[joint, i] if chain.slides[joint] else turning
                 jacobians[row, i, chain.columns[joint]] = speed
-                jacobians[row, 3 + i, chain.columns[joint]] = axes[joint, i] * (1 - chain.slides[joint])
+                jacobians[row, 3 + i, chain.columns[joint]] = axes[joint, i] * (
+                    1 - chain.slides[joint]
+                )
     return ToolPath(positions, headings, jacobians)

@@ -41,9 +41,15 @@ def _joints(arm: int, key: Key) -> Floats:
     out = np.hypot(x, y) - _HAND_M * np.cos(key.pitch_rad)
     up = z + _HAND_M * np.sin(key.pitch_rad)
     reach = np.hypot(out, up)
-    at_shoulder = np.arccos((_UPPER_ARM_M**2 + reach**2 - _FOREARM_M**2) / (2 * _UPPER_ARM_M * reach))
-    at_elbow = np.arccos((_UPPER_ARM_M**2 + _FOREARM_M**2 - reach**2) / (2 * _UPPER_ARM_M * _FOREARM_M))
+    at_shoulder = np.arccos(
+        (_UPPER_ARM_M**2 + reach**2 - _FOREARM_M**2) / (2 * _UPPER_ARM_M * reach)
+    )
+    at_elbow = np.arccos(
+        (_UPPER_ARM_M**2 + _FOREARM_M**2 - reach**2) / (2 * _UPPER_ARM_M * _FOREARM_M)
+    )
     shoulder = np.arctan2(out, up) - at_shoulder - _UPPER_ARM_LEAN
     elbow = np.pi / 2 - at_elbow + _UPPER_ARM_LEAN
     roll = waist if key.roll_rad is None else key.roll_rad
-    return np.array([waist, shoulder, elbow, 0, key.pitch_rad - shoulder - elbow, roll, key.opening])
+    return np.array(
+        [waist, shoulder, elbow, 0, key.pitch_rad - shoulder - elbow, roll, key.opening]
+    )

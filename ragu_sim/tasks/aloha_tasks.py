@@ -47,7 +47,9 @@ class AlohaTask(Task):
     def expert(self) -> Iterator[Floats]:
         times_s = (1 + np.arange(STEPS)) * self.world.robot.period_s
         starts = np.split(self.world.joints, 2)
-        yield from np.hstack([script(a, starts[a], keys, times_s) for a, keys in enumerate(self._keys())])
+        yield from np.hstack(
+            [script(a, starts[a], keys, times_s) for a, keys in enumerate(self._keys())]
+        )
 
     @abstractmethod
     def _keys(self) -> tuple[list[Key], list[Key]]: ...
@@ -100,7 +102,11 @@ class TransferCube(AlohaTask):
 
     def misses(self, nominal: Floats) -> dict[int, Floats]:
         left, right = (self.planned_tool(nominal, arm).translation for arm in (LEFT, RIGHT))
-        if nominal[13] < 0.7 and nominal[6] > 0.8 and np.linalg.norm(right - left) < _JUDGED_WITHIN_M:
+        if (
+            nominal[13] < 0.7
+            and nominal[6] > 0.8
+            and np.linalg.norm(right - left) < _JUDGED_WITHIN_M
+        ):
             seen = self.pose("box").translation - self.world.true_tool(LEFT).translation
             return {LEFT: np.array([*(seen - (right - left)), 0, 0, 0])}
         return self._grasp_miss(RIGHT, 0, nominal)
@@ -132,7 +138,7 @@ class Insertion(AlohaTask):
     scene = "insertion"
     graspable: ClassVar = {"peg": RIGHT, "socket": LEFT}
     spawn_x_m, rest_height_m = ((0.1, 0.2), (-0.2, -0.1)), (0.01, 0.022)
-    failures = Failures(moved_m=(0.01, 0.03), arm_m=(0.005, 0.017), turned_rad=(0.2, 0.5))
+    failures = Failures(moved_m=(0.01, 0.036), arm_m=(0.005, 0.022), turned_rad=(0.2, 0.5))
     _MEET_M = np.array([0.0, 0.5, 0.12])
     _HALF_LENGTH_M = 0.06
 
@@ -158,6 +164,9 @@ class Insertion(AlohaTask):
     def _keys(self) -> tuple[list[Key], list[Key]]:
         def keys(spot: Floats, side: Floats) -> list[Key]:
             apart_m = {5.1: 0.095, 6.9: 0.07, 7.7: 0.04}
-            return [*_pick(spot), *(Key(t, self._MEET_M + m * side, _DOWN, 0) for t, m in apart_m.items())]
+            return [
+                *_pick(spot),
+                *(Key(t, self._MEET_M + m * side, _DOWN, 0) for t, m in apart_m.items()),
+            ]
 
         return keys(self._resting[1], -_X), keys(self._resting[0] + 0.002 * _Z, _X)

@@ -8,12 +8,12 @@ import mujoco
 import numpy as np
 
 from ragu_core.arrays import Floats
+from ragu_sim.failures import Failures
 from ragu_sim.franka_scene import TABLE_CENTRE_M, external_camera_position, franka_scene
+from ragu_sim.franka_world import FrankaWorld
+from ragu_sim.meshes import add_ycb_mesh
 from ragu_sim.tasks.banana_expert import BananaExpert
 from ragu_sim.tasks.task import Task
-from ragu_sim.franka_world import FrankaWorld
-from ragu_sim.failures import Failures
-from ragu_sim.meshes import add_ycb_mesh
 
 # The scanned banana is longer than the scanned bowl is wide, so both are resized.
 _BANANA_SCALE, _BOWL_SCALE = 0.8, 1.25

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from ragu_core.arrays import Floats
 from ragu_core.errors import RaguError
-from ragu_core.guidance.kernels import DAMPING, match
-from ragu_core.guidance.steering import Steering
+from ragu_core.guidance.kernels import DAMPING
+from ragu_core.guidance.steering import Course, Steering
 from ragu_core.policies.interface import ActionMap, integrate
 from ragu_core.robot.chain import chain_of
 from ragu_core.robot.description import load_robot
@@ -38,50 +39,58 @@ class GuidanceProblem:
         )
         self._map = ActionMap(np.tile(robot.home, (_ROWS, 1)), rng.uniform(0.05, 0.3, shape))
         self._noise, self._intent = rng.standard_normal(shape), rng.normal(0, 0.5, shape)
-        self._tool = Kinematics(robot).tool_position(robot.home)
+        tool = Kinematics(robot).tool_position(robot.home)
         along = np.linspace(0, 1, 32)[:, None]
         bulges = rng.normal(0, 0.3, (candidates, 1, 3)) * along * (1 - along)
-        self._paths = self._tool + along * [0.2, 0.2, -0.25] + bulges
+        self._course = Course(
+            tool + along * [0.2, 0.2, -0.25] + bulges, tool, self._settings.tube_m
+        )
 
     def ours(self) -> Floats:
-        steering = Steering(
-            self._chain, self._settings, self._paths, self._tool, self._robot.period_s
-        )
+        steering = Steering(self._chain, self._settings, self._course, self._robot.period_s)
         velocity = steering(lambda chunk, time: (self._intent - chunk) / (1 - time), self._map)
         return self._map.joints(integrate(velocity, self._noise, _STEPS))
 
     def peer(self) -> Floats:
-        """The same step. It too finds one Jacobian for all candidates, in three backward passes,
-        and it borrows our matching of rows to paths."""
-        step_m = self._settings.speed_m_s * self._robot.period_s
+        """The same step. It too finds one Jacobian for all candidates, in one batched backward
+        pass, and it borrows our matching of rows to paths."""
+        matched = self._course.targets(_ROWS, self._robot.period_s, self._settings.speed_m_s)
+        arrays = (self._map.offset, self._map.scale, self._noise, self._intent, matched)
         offset, scale, chunk, intent, candidates = (
-            torch.tensor(array, dtype=torch.float32)
-            for array in (
-                self._map.offset,
-                self._map.scale,
-                self._noise,
-                self._intent,
-                match(self._paths, self._tool, step_m, _ROWS),
-            )
+            torch.tensor(a, dtype=torch.float32) for a in arrays
         )
+        targets = None
         for step in range(_STEPS):
             left = 1 - step / _STEPS
             velocity = (intent - chunk) / left
-            clean = (chunk + left * velocity).requires_grad_()
-            pose = self._peer_chain.forward_kinematics((offset + scale * clean)[:, :7]).get_matrix()
-            sums = pose[:, :3, 3].sum(0)
-            rows = [torch.autograd.grad(total, clean, retain_graph=True)[0] for total in sums]
-            jacobians, positions = torch.stack(rows, dim=1), pose[:, :3, 3].detach()
-            if step == 0:
-                gradients = torch.einsum("hij,khi->khj", jacobians, positions - candidates)
-                targets = candidates[gradients.flatten(1).norm(dim=1).argmin()]
-            error = positions - targets
-            error *= (1 - self._settings.tube_m / error.norm(dim=1, keepdim=True)).clamp(min=0)
-            gram = jacobians @ jacobians.mT
-            gram += DAMPING * gram.diagonal(dim1=1, dim2=2).mean(1)[:, None, None] * torch.eye(3)
-            descent = torch.einsum("hij,hi->hj", jacobians, torch.linalg.solve(gram, error))
-            chunk = chunk + (velocity - descent / left) / _STEPS
+            clean = chunk + left * velocity
+            for _ in range(2):
+                positions, jacobians = self._peer_kinematics(offset, scale, clean)
+                if targets is None:
+                    gradients = torch.einsum(
+                        "hij,khi->khj", jacobians[:, :3], positions - candidates
+                    )
+                    targets = candidates[gradients.flatten(1).norm(dim=1).argmin()]
+                clean = clean - self._peer_descent(positions - targets, jacobians)
+            chunk = chunk + (clean - chunk) / left / _STEPS
         return (offset + scale * chunk).numpy()
+
+    def _peer_kinematics(
+        self, offset: Tensor, scale: Tensor, clean: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        clean = clean.clone().requires_grad_()
+        pose = self._peer_chain.forward_kinematics((offset + scale * clean)[:, :7]).get_matrix()
+        turn = pose[:, :3, :3] @ pose[:, :3, :3].detach().mT
+        twist = torch.cat([pose[:, :3, 3], turn[:, [2, 0, 1], [1, 2, 0]]], dim=1)
+        (rows,) = torch.autograd.grad(twist.sum(0), clean, torch.eye(6), is_grads_batched=True)
+        return pose[:, :3, 3].detach(), rows.transpose(0, 1)
+
+    def _peer_descent(self, error: Tensor, jacobians: Tensor) -> Tensor:
+        error = error * (1 - self._course.tube_m / error.norm(dim=1, keepdim=True)).clamp(min=0)
+        gram = jacobians @ jacobians.mT
+        gram += DAMPING * gram.diagonal(dim1=1, dim2=2)[:, :3].mean(1)[:, None, None] * torch.eye(6)
+        solved = torch.linalg.solve(gram, torch.nn.functional.pad(error, (0, 3)))
+        return torch.einsum("hij,hi->hj", jacobians, solved)
 
 
 def run() -> Iterator[Benchmark]:

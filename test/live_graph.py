@@ -1,0 +1,83 @@
+"""Watching and prodding a real graph over DDS, as a user's own node would."""
+
+import contextlib
+from collections import defaultdict
+
+import numpy as np
+import psutil
+from conftest import RAGU
+
+from ragu_nodes import messages, topics
+from ragu_tools.ros import ros_client
+
+START_S = 120
+
+
+class Watcher:
+    def __init__(self, client, robot):
+        self.client, self.robot, self.seen = client, robot, defaultdict(list)
+        for topic in (topics.COMMAND, topics.EPISODE, topics.FEEDBACK_REPLY, topics.CORRECTED_CHUNK):
+            topic.subscribe(client.node, self.seen[topic].append)
+        topics.DIAGNOSTICS.subscribe(client.node, self.seen[topics.DIAGNOSTICS].append)
+        self.feedback = topics.FEEDBACK_TEXT.publisher(client.node)
+
+    def until(self, condition, timeout_s=15):
+        assert self.client.spin_until(condition, timeout_s), "timed out"
+
+    def wait(self, seconds):
+        self.client.spin_until(lambda: False, seconds)
+
+    def commands(self, start=0):
+        return np.array([messages.to_joints(self.robot, m) for m in self.seen[topics.COMMAND][start:]])
+
+    def until_moving(self, timeout_s=START_S):
+        start = len(self.seen[topics.COMMAND])
+        self.until(lambda: len(c := self.commands(start)) > 2 and np.ptp(c[:, 1:6], 0).max() > 0.02, timeout_s)
+
+    def assert_still(self, settle_s):
+        self.wait(settle_s)
+        start = len(self.seen[topics.COMMAND])
+        self.wait(0.6)
+        assert len({tuple(command) for command in self.commands(start)}) <= 1
+
+    def say(self, text):
+        """Publish on /feedback, and return the answer."""
+        replies = self.seen[topics.FEEDBACK_REPLY]
+        count = len(replies)
+        self.until(self.feedback.get_subscription_count)
+        self.feedback.publish(topics.FEEDBACK_TEXT.message(data=text))
+        self.until(lambda: len(replies) > count)
+        return replies[count]
+
+    def problems(self):
+        statuses = (s for message in self.seen[topics.DIAGNOSTICS] for s in message.status)
+        return {status.message for status in statuses if status.level == status.ERROR}
+
+    def residual(self):
+        """The latest chunk's last row."""
+        return messages.to_chunk(self.robot, self.seen[topics.CORRECTED_CHUNK][-1]).residual[-1]
+
+
+@contextlib.contextmanager
+def watching(robot):
+    with ros_client("test") as client:
+        yield Watcher(client, robot)
+
+
+@contextlib.contextmanager
+def running(folder, *command):
+    """A program in a process group of its own, with its output in `folder`."""
+    with (folder / "out").open("w") as out, (folder / "err").open("w") as err:
+        process = psutil.Popen([*map(str, command)], stdout=out, stderr=err, start_new_session=True)
+        try:
+            yield process
+        finally:
+            if process.poll() is None:
+                for each in [*process.children(recursive=True), process]:
+                    each.kill()
+                process.wait()
+            print((folder / "err").read_text())
+
+
+def ragu_up(folder, *arguments):
+    return running(folder, *RAGU, "up", *arguments, "--json")

@@ -1,0 +1,163 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from ragu_core.configuration import configure
+from ragu_core.demos.carries import resample
+from ragu_core.guidance.guidance import Guidance
+from ragu_core.guidance.kernels import descent, gradient_norms, match
+from ragu_core.guidance.phases import Phase, PhaseTracker
+from ragu_core.guidance.steering import Course, Steering
+from ragu_core.planner import Planner
+from ragu_core.policies.interface import ActionMap, Observation, integrate
+from ragu_core.policies.loading import load_policy
+from ragu_core.retrieval.routes import Routes
+from ragu_core.retrieval.warp import warp
+from ragu_core.robot.chain import chain_of, tool_path
+from ragu_core.robot.kinematics import Kinematics
+from ragu_core.settings import GuidanceSettings
+from ragu_tools.benchmarks.guidance import GuidanceProblem
+
+SECOND = 10**9
+
+
+class Stubborn:
+    """A flow that always ends with the arm where it is and the gripper at `opening`."""
+
+    def __init__(self, opening):
+        self.opening = opening
+
+    def sample(self, seen, rng, guide=None):
+        rows = np.tile([*seen.joints[:-1], self.opening], (16, 1))
+        action_map = ActionMap(rows, np.full(rows.shape, 0.2))
+        velocity = guide(lambda chunk, time: -chunk / (1 - time), action_map)
+        return action_map.joints(integrate(velocity, rng.standard_normal(rows.shape), 10))
+
+
+def straight_routes(start, grasp, heading=None):
+    release = grasp + np.array([0, 0.3, 0.1])
+    paths = [resample(np.array(ends)) for ends in ([start, grasp], [grasp, release])]
+    return Routes(np.array([paths]), heading)
+
+
+def test_rows_are_spaced_along_the_path_from_its_nearest_point():
+    path = np.array([[[0, 0, 0], [1, 0, 0], [1, 1, 0.0]]])
+    targets = match(path, np.array([0.5, -0.2, 0.0]), np.array([0.0, 0.25, 1.0, 9.0]))
+    np.testing.assert_allclose(targets[0], [[0.5, 0, 0], [0.75, 0, 0], [1, 0.5, 0], [1, 1, 0]])
+
+
+def test_the_gradient_matches_finite_differences(franka):
+    rng, chain = np.random.default_rng(0), chain_of(franka)
+    rows, scale = franka.home + rng.normal(0, 0.1, (4, 8)), rng.uniform(0.1, 0.3, (4, 8))
+    tool = tool_path(chain, rows)
+    targets = tool.positions + rng.normal(0, 0.05, (3, 4, 3))
+
+    def cost(nudge, k):
+        return ((tool_path(chain, rows + scale * nudge).positions - targets[k]) ** 2).sum()
+
+    nudges = 1e-6 * np.eye(32).reshape(32, 4, 8)
+    numeric = np.array([[(cost(n, k) - cost(-n, k)) / 2e-6 for n in nudges] for k in range(3)])
+    norms = gradient_norms(tool, scale, targets)
+    np.testing.assert_allclose(norms, np.linalg.norm(numeric, axis=1), rtol=1e-6)
+    ours = descent(tool, scale, targets[0], np.full(4, np.nan), 0.0, False)
+    np.testing.assert_allclose(ours.ravel(), numeric[0], atol=1e-8)
+
+
+@pytest.mark.parametrize("candidates", [1, 16, 200])
+def test_autograd_computes_the_same_guided_chunk(candidates):
+    problem = GuidanceProblem(candidates, seed=candidates)
+    np.testing.assert_allclose(problem.ours(), problem.peer(), atol=1e-4)
+
+
+@pytest.mark.parametrize("method", ["ragu", "ragu-paper"])
+def test_zero_guidance_reproduces_the_base_policy_exactly(tasks, franka, pool, method):
+    task, base = tasks("franka/banana-in-bowl"), configure({}, method="base")
+    policy = load_policy(base.policy, franka)
+    task.reset(3, "camera")
+    seen = task.observe(0, policy.cameras, base.task)
+    start = Kinematics(franka).tool_position(seen.joints)
+    routes = Routes(
+        warp(pool.paths[:8], start, np.array([[0.6, 0.2, 0], [0.4, -0.2, 0.1]]), 0.06), 1.0
+    )
+
+    def chunks(settings):
+        planner = Planner(franka, policy, settings)
+        planner.set_candidates(routes)
+        return [planner.plan(replace(seen, stamp_ns=i * SECOND)).nominal for i in range(4)]
+
+    np.testing.assert_array_equal(
+        chunks(configure({"guidance.weight": 0}, method=method)), chunks(base)
+    )
+    assert not np.allclose(chunks(configure({}, method=method)), chunks(base), atol=1e-3)
+
+
+def test_selection_picks_the_path_that_the_policy_was_taking(franka):
+    tool = Kinematics(franka).tool_position(franka.home)
+    paths = np.array([resample(np.array([tool, tool + way])) for way in 0.3 * np.eye(3)])
+    towards_y = np.tile(franka.home, (16, 1)) + np.outer(np.linspace(0, 0.6, 16), np.eye(8)[0])
+    steering = Steering(chain_of(franka), GuidanceSettings(), Course(paths, tool, 0.02), 0.1)
+    velocity = steering(lambda chunk, time: -chunk, ActionMap(towards_y, np.ones((16, 8))))
+    velocity(np.zeros((16, 8)), 0.0)
+    assert steering.chosen == 1
+
+
+def test_steering_ends_inside_the_tube_with_the_fingers_turned_and_the_tool_upright(franka):
+    kinematics = Kinematics(franka)
+    tool = kinematics.tool_position(franka.home)
+    grasp = tool + np.array([0.15, 0.1, -0.2])
+    guidance = Guidance(franka, GuidanceSettings(), straight_routes(tool, grasp, heading=0.6))
+    rows = guidance.sample(
+        Stubborn(1), Observation(0, franka.home, {}, ""), np.random.default_rng(0)
+    )
+    end = kinematics.base_from_tool(rows[-1])
+    assert np.linalg.norm(end[:3, 3] - grasp) < 0.03
+    assert abs(np.sin(np.arctan2(end[1, 1], end[0, 1]) - 0.6)) < 0.15
+    assert end[2, 2] < -0.98
+
+
+def test_the_gripper_waits_for_the_waypoint_but_not_for_ever(franka):
+    tool = Kinematics(franka).tool_position(franka.home)
+    routes = straight_routes(tool, tool + np.array([0.1, 0.4, -0.25]))
+    guidance, rng = (
+        Guidance(franka, GuidanceSettings(gripper_timeout_s=3), routes),
+        np.random.default_rng(0),
+    )
+    first_rows = [
+        guidance.sample(Stubborn(0), Observation(s * SECOND, franka.home, {}, ""), rng)[0, -1]
+        for s in range(5)
+    ]
+    assert np.round(first_rows).tolist() == [1, 1, 1, 1, 0]
+
+
+def test_a_policy_that_lingers_at_the_waypoint_is_made_to_grasp(franka):
+    tool = Kinematics(franka).tool_position(franka.home)
+    routes = straight_routes(tool + np.array([0, 0, 0.2]), tool - np.array([0, 0, 0.015]))
+    guidance, rng = (
+        Guidance(franka, GuidanceSettings(patience_s=1), routes),
+        np.random.default_rng(0),
+    )
+    patient, impatient = (
+        guidance.sample(Stubborn(1), Observation(ns, franka.home, {}, ""), rng)[-1, -1]
+        for ns in (0, 3 * SECOND // 2)
+    )
+    assert (round(patient), round(impatient)) == (1, 0)
+
+
+@pytest.mark.parametrize(
+    ("openings", "at_release", "last"),
+    [
+        ([1, 1, 0.6, 0.35, 0.35], False, Phase.CARRY),
+        ([1, 0.6, 0.2, 0.0], False, Phase.REACH),
+        ([1, 0.6, 0.2, 0.0, 0.4], False, Phase.REACH),
+        ([1, 0.35, 0.35, 0.35, 0.35, 0.35, 0.0], True, Phase.REACH),
+        ([1, 0.35, 0.35, 0.35, 0.35, 0.35, 0.8], False, Phase.REACH),
+        ([1, 0.35, 0.35, 0.35, 0.35, 0.35, 0.8], True, Phase.DONE),
+    ],
+)
+def test_the_phase_follows_what_is_in_the_gripper(openings, at_release, last):
+    tracker = PhaseTracker()
+    phases = [
+        tracker.update(i * 300_000_000, value, at_release) for i, value in enumerate(openings)
+    ]
+    assert phases[-1] == last

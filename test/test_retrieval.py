@@ -1,0 +1,43 @@
+import numpy as np
+import pytest
+
+from ragu_core.retrieval.prune import prune
+from ragu_core.retrieval.routes import Routes
+from ragu_core.retrieval.warp import warp
+
+START = np.array([0.4, 0.0, 0.3])
+WAYPOINTS = np.array([[0.6, 0.2, 0.02], [0.45, -0.2, 0.1]])
+
+
+def test_warped_paths_run_through_the_waypoints_and_above_the_table(pool):
+    warped = warp(pool.paths, START, WAYPOINTS, clearance_m=0.06)
+    assert np.allclose(warped[:, :, -1], WAYPOINTS)
+    assert np.allclose(warped[:, :, 0], [START, WAYPOINTS[0]])
+    assert warped[..., 2].min() >= WAYPOINTS[0, 2] - 1e-9
+    between = (np.linalg.norm(warped[:, 1, :, None, :2] - WAYPOINTS[:, :2], axis=-1) > 0.1).all(-1)
+    assert warped[:, 1][between][:, 2].min() >= 0.16 - 1e-9
+
+
+def test_a_scene_that_is_the_demos_own_turned_about_the_vertical_keeps_its_shape(pool):
+    turn = np.array([[0, -1, 0], [1, 0, 0], [0, 0, 1.0]])
+    moved = pool.paths[0] @ turn.T + [0.3, 0.1, 0.05]
+    warped = warp(pool.paths[:1], moved[0, 0], moved[:, -1], clearance_m=0)
+    np.testing.assert_allclose(warped[0, ..., :2], moved[..., :2], atol=1e-9)
+    assert np.median(np.abs(warped[0] - moved)[..., 2]) < 1e-9
+
+
+@pytest.mark.parametrize("waypoints", [WAYPOINTS, np.array([START, START])])
+def test_a_demo_or_a_scene_with_no_sideways_travel_still_warps(waypoints):
+    straight_down = np.tile(np.linspace([0, 0, 1.0], [0, 0, 0], 32), (1, 2, 1, 1))
+    warped = warp(straight_down, START, waypoints, 0.06)
+    assert np.isfinite(warped).all()
+    assert np.allclose(warped[0, :, -1], waypoints)
+
+
+def test_pruning_drops_the_detours(pool):
+    paths = warp(pool.paths[:20], START, WAYPOINTS, 0.06)
+    paths[:5, :, 8:24, 0] += 0.3
+    kept = prune(Routes(paths, 0.5), 15)
+    assert sorted(map(bytes, kept.paths)) == sorted(map(bytes, paths[5:]))
+    assert kept.grasp_heading_rad == 0.5
+    assert len(prune(Routes(paths[:1]), 8).paths) == 1
