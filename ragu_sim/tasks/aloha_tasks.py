@@ -156,7 +156,8 @@ class Insertion(AlohaTask):
         left, right = (self.planned_tool(nominal, arm).translation for arm in (LEFT, RIGHT))
         half = self._HALF_LENGTH_M * _X
         gap = (left + half) - (right - half)
-        if max(nominal[6], nominal[13]) < 0.8 and np.linalg.norm(gap[1:]) < 0.02 and left[2] > 0.1:
+        lined_up = np.linalg.norm(gap[1:]) < 0.02 and left[2] > 0.1
+        if max(nominal[6], nominal[13]) < 0.8 and lined_up and gap[0] < 0:
             seen = self.pose("socket").act(half) - self.pose("peg").act(-half)
             return {RIGHT: np.array([*(seen - gap), 0, 0, 0])}
         return self._grasp_miss(RIGHT, 0, nominal) | self._grasp_miss(LEFT, 1, nominal)

@@ -5,5 +5,8 @@ policy:
 guidance:
   enabled: false
 control:
+  # The demonstrations use the arms' full speed, and ACT loses its place if it is held back.
+  speed_scale: 1.0
+  acceleration_scale: 1.0
   chunk_timeout_s: 2.0
   state_timeout_s: 0.1
