@@ -23,7 +23,7 @@ setup:
 
 lock: setup
 	.venv/tools/bin/uv pip compile --quiet --python $(BIN)/python --no-header --no-annotate \
-		requirements/*.in -o requirements/lock.txt
+		--overrides requirements/overrides.txt requirements/*.in -o requirements/lock.txt
 
 clean:
 	rm -rf .venv out

@@ -152,7 +152,8 @@ class Corrector:
         applied = self.offsets.goal[arm] - before[arm]
         if np.allclose(applied, 0, atol=1e-6):
             return refusal("the corrections have reached their cap; say 'undo' or 'reset'")
-        if self._is_closed(arm, now_ns):
+        # Words come late: one that arrives as the fingers close was still about the grasp.
+        if self._is_closed(arm, now_ns) and now_ns - self._closed_ns.get(arm, 0) >= _LIFTED_NS:
             self._for_grasp[arm, signs != 0] = self._withdrawn[arm, signs != 0] = 0
         else:
             self._for_grasp[arm] += applied * ~exact

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -23,12 +24,16 @@ class _KeptFile(Record):
 
 
 class Kept:
-    """One file for each robot, task and calibration. A change to the robot's YAML file or URDF
-    counts as a new calibration."""
+    """One file for each robot, task and calibration. A change to the robot's YAML file, its
+    URDF or any of `files` counts as a new calibration."""
 
-    def __init__(self, folder: Path, robot: Robot, calibration: str) -> None:
+    def __init__(
+        self, folder: Path, robot: Robot, calibration: str, files: Sequence[Path] = ()
+    ) -> None:
         self._folder, self._robot, self._calibration = folder, robot, calibration
-        self._rig = b"".join(file.read_bytes() for file in robot.files) + calibration.encode()
+        self._rig = (
+            b"".join(file.read_bytes() for file in (*robot.files, *files)) + calibration.encode()
+        )
 
     def load(self, task: str) -> Floats:
         """(arms, 6); zero if nothing was kept."""

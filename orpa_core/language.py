@@ -21,14 +21,16 @@ _OPENER = re.compile(
     r"|(?:ok|okay|oops|hmm+|um+|uh|oh|hey|sorry|actually|well)\b|[,.!;: ])+"
 )
 
-_THAT = r"(?: (?:that|this|it|(?:the|that|this|my|all)? ?(?:last )?(?:one|corrections?|offsets?)))?"
+_THAT = r"(?: (?:that|this|it|(?:the|that|this|my|all)? ?(?:last )?(?:one|corrections?)))?"
 _NOW = r"(?: (?:it|(?:the |your )?(?:gripper|fingers|hand)))?(?: (?:right )?now)?"
 _WHOLE_SENTENCES = {
     Kind.GOOD: (
         r"(?:(?:that'?s|that is|this is|it'?s|it is|you'?re|looks?|looking|that looks|all|very"
-        r"|much|just|now|yes|yeah|ok|okay) )*(?:good|great|perfect|fine|nice|better|ok|okay|yes|yeah|yep"
-        r"|correct|excellent|exactly|alright|well done|spot on)(?: (?:now|job|enough|there))?"
-        r"|(?:yes )?(?:that'?s|that is|just|all|exactly|looks) right|that'?s it|right (?:there|here)"
+        r"|much|just|now|yes|yeah|ok|okay) )*"
+        r"(?:good|great|perfect|fine|nice|better|ok|okay|yes|yeah|yep|correct|excellent|exactly"
+        r"|alright|well done|spot on)(?: (?:now|job|enough|there))?"
+        r"|(?:yes )?(?:that'?s|that is|just|all|exactly|looks) right"
+        r"|that'?s it|right (?:there|here)"
     ),
     Kind.UNDO: rf"(?:undo|revert|cancel|scratch){_THAT}(?: last)?|take (?:that|it) back",
     Kind.RESET: rf"(?:reset|clear)(?: all| everything)?{_THAT}|undo (?:all|everything){_THAT}",

@@ -25,7 +25,7 @@ class ResidualShape(Record):
     cameras: tuple[str, ...]
     """One for each arm, or none."""
     arms: int = Field(ge=1, le=8)
-    image_px: int = Field(96, ge=16, le=256, multiple_of=16)
+    image_px: int = Field(default=96, ge=16, le=256, multiple_of=16)
 
 
 def features(
@@ -40,7 +40,7 @@ def features(
     tools = np.array([kinematics.tool_position(row, arm) for row in situation.nominal])
     travel = (tools[1:] - tools[0]).ravel() / _TRAVEL_UNIT_M
     chunk = [travel, situation.nominal.ravel()]
-    image = np.zeros((0, 0, 3), np.uint8)
+    image: np.ndarray = np.zeros((0, 0, 3), np.uint8)
     if shape.cameras:
         image = shrink(seen.images[shape.cameras[arm]], shape.image_px)
     vectors = (np.concatenate(feedback), seen.joints, np.concatenate(chunk))

@@ -3,6 +3,7 @@ operator has said so far, and ask for the rest of the way back."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pinocchio as pin
@@ -14,14 +15,14 @@ from ragu_core.robot.kinematics import Kinematics
 
 _ERROR_M = (0.004, 0.065)
 _TURN_RAD = 0.8
-_TURNED_SHARE = 0.3
+_TURNED_SHARE = 0.4
 _WRONG_WORD_SHARE = 0.1
 _NOTICED = np.repeat([0.006, 0.09], 3)
 _JOINT_NOISE_RAD = 0.004
 _ELSEWHERE_M = 0.04
 
-View = Callable[[int, int, Floats], Mapping[str, Pixels]]
-"""(frame, arm, joints) -> the images of that frame, with the robot moved to those joints."""
+View = Callable[[int, int, Floats, np.random.Generator], Mapping[str, Pixels]]
+"""(frame, arm, offset, rng) -> that frame's images, with the arm needing that offset (6,)."""
 
 
 @dataclass(frozen=True)
@@ -55,13 +56,7 @@ def perturbed(
     holding = nominal[0, robot.arms[arm].gripper_index] < 0.5
     words, offset, remaining = _history(rng, holding)
 
-    def moved(row: Floats, by: Floats) -> Floats:
-        translation, rotation = by.reshape(2, 3) @ robot.base_from_operator.T
-        goal = kinematics.base_from_tool(row, arm)
-        goal[:3, :3], goal[:3, 3] = pin.exp3(rotation) @ goal[:3, :3], goal[:3, 3] + translation
-        return kinematics.reach(row, goal, arm)
-
-    shown = moved(joints, -remaining) if observations else joints
+    moved = partial(offset_joints, kinematics, arm)
     if not observations:
         shares = np.array(AHEAD_S) / AHEAD_S[-1]
         nominal = np.array(
@@ -72,9 +67,17 @@ def perturbed(
         elsewhere = moved(joints, np.append(rng.normal(0, _ELSEWHERE_M, 3), np.zeros(3))) - joints
         joints, nominal = joints + elsewhere, nominal + elsewhere
     noise = rng.normal(0, _JOINT_NOISE_RAD, (len(nominal) + 1, len(joints)))
-    images = reference.view(frame, arm, shown) if reference.view else {}
+    images = reference.view(frame, arm, remaining * observations, rng) if reference.view else {}
     seen = Observation(0, moved(joints, offset) + noise[0], images, "")
     return Situation(arm, words, offset, seen, nominal + noise[1:]), remaining
+
+
+def offset_joints(kinematics: Kinematics, arm: int, joints: Floats, offset: Floats) -> Floats:
+    """The joints that move an arm's tool by `offset` (6,), in the operator's frame."""
+    translation, rotation = offset.reshape(2, 3) @ kinematics.robot.base_from_operator.T
+    goal = kinematics.base_from_tool(joints, arm)
+    goal[:3, :3], goal[:3, 3] = pin.exp3(rotation) @ goal[:3, :3], goal[:3, 3] + translation
+    return kinematics.reach(joints, goal, arm)
 
 
 def _history(rng: np.random.Generator, holding: bool) -> tuple[Floats, Floats, Floats]:

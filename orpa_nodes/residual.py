@@ -12,6 +12,7 @@ from orpa_core.repeats import Repeats
 from ragu_core.errors import RaguError
 from ragu_core.files import state_folder
 from ragu_core.observing import Observer, StaleError
+from ragu_core.perception.rig import load_rig
 from ragu_core.policies.interface import Observation
 from ragu_nodes import messages, topics
 from ragu_nodes.node import RaguNode
@@ -25,7 +26,9 @@ class ResidualNode(RaguNode):
         super().__init__(name)
         settings = self.settings.feedback
         self._corrector = load_corrector(settings, self.robot)
-        self._kept = Kept(state_folder() / "kept", self.robot, settings.calibration)
+        rig = load_rig(self.settings.rig, self.robot)
+        calibrations = [mount.file for _, mount in rig.values() if mount]
+        self._kept = Kept(state_folder() / "kept", self.robot, settings.calibration, calibrations)
         self._observer = Observer(self._corrector.cameras, self.settings.policy.image_timeout_s)
         self._texts, self._ids = Repeats(settings.repeat_window_s), Repeats(_ID_MEMORY_S)
         self._candidate = -1

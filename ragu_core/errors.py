@@ -1,7 +1,9 @@
 """Errors whose message is meant for the user, and is shown without a traceback."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
 
 class RaguError(Exception):
@@ -27,3 +29,18 @@ def unknown(what: str, name: str, valid: Iterable[str]) -> InputError:
 def one_line(error: BaseException) -> str:
     """A library's error message, made fit to quote inside one of ours."""
     return " ".join(str(error).split())[:300] or type(error).__name__
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[Path]:
+    """Whatever a parser raises inside the block becomes one line that names the file."""
+    try:
+        yield path
+    except RaguError:
+        raise
+    except KeyError as error:
+        raise InputError(f"cannot read {path}: it has no {error}") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"cannot read {path}: save it as UTF-8 ({error.reason})") from error
+    except Exception as error:  # each format's library has errors of its own
+        raise InputError(f"cannot read {path}: {one_line(error)}") from error

@@ -54,7 +54,7 @@ class _Loader(yaml.SafeLoader):
             raise yaml.YAMLError(f"the key {repeated!r} appears twice")
         return mapping
 
-    def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node | None:
+    def compose_node(self, parent: Any, index: Any) -> Any:
         if self.check_event(yaml.AliasEvent):
             raise yaml.YAMLError("aliases (*name) are not supported; write the value out")
         return super().compose_node(parent, index)

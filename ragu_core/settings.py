@@ -15,20 +15,51 @@ def _setting(default: Any, help: str, low: float | None = None, high: float | No
 
 
 class PolicySettings(Record):
-    checkpoint: str = _setting("", "The policy's weights: a file, or `bundled:NAME`.")
+    checkpoint: str = _setting(
+        "", "A LeRobot folder or hub name, a ragu file, `bundled:NAME` or `openpi:CONFIG:FOLDER`."
+    )
+    server: str = _setting("", "Ask this server, such as `ws://127.0.0.1:8000`, for the chunks.")
+    server_timeout_s: float = _setting(2.0, "A slower answer counts as a dropped link.", 0.05, 60)
+    cameras: str = _setting("", "The policy's images as `key=camera,...`, where the names differ.")
+    actions: Literal["absolute", "relative", "droid-velocity"] = _setting(
+        "absolute", "What its arm actions are, once its own post-processing is done."
+    )
+    tracking_gain: float = _setting(0.2, "Share of a DROID action covered in a tick.", 0.01, 1)
+    gripper: Literal["open-high", "open-low"] = _setting(
+        "open-high", "Whether its gripper is open at 1 (ACT) or at 0 (DROID)."
+    )
+    rate_hz: float = _setting(0.0, "The rate of its rows. 0 means the robot's.", 0, 200)
     replan_s: float = _setting(0.3, "Time between chunks.", 0.02, 10)
+    ensemble: bool = _setting(False, "Average overlapping chunks, as ACT's temporal ensembling.")
+    ensemble_decay: float = _setting(0.01, "Above 0 favours older chunks; below, newer.", -1, 1)
     image_timeout_s: float = _setting(0.5, "Nothing is planned from an older image.", 0.02, 5)
+
+    def period_s(self, robot_period_s: float) -> float:
+        return 1 / self.rate_hz if self.rate_hz else robot_period_s
+
+    def camera_map(self) -> dict[str, str]:
+        pairs = [_listed(item, "=") for item in _listed(self.cameras)]
+        if any(len(pair) != 2 for pair in pairs):
+            raise InputError(f"policy.cameras must read key=camera,..., got {self.cameras!r}")
+        return {key.removeprefix("observation.images."): camera for key, camera in pairs}
 
 
 class PerceptionSettings(Record):
-    camera: str = _setting("external", "The depth camera that looks for the task's objects.")
-    detector: str = _setting("facebook/detr-resnet-50", "Hub name or folder of the detector.")
-    short_edge_px: int = _setting(400, "The image's short edge, as the detector sees it.", 64, 1600)
-    min_score: float = _setting(0.5, "An object that scores lower counts as not found.", 0, 1)
-    release_clearance_m: float = _setting(0.035, "Release this far above the destination.", 0, 0.3)
-    path_clearance_m: float = _setting(
-        0.06, "Warped paths travel this far above waypoints.", 0, 0.5
+    cameras: str = _setting("external", "The cameras that look for the objects, as `a,b,...`.")
+    detector: str = _setting(
+        "IDEA-Research/grounding-dino-tiny", "Hub name or folder of a Grounding DINO or a DETR."
     )
+    short_edge_px: int = _setting(800, "The image's short edge, as the detector sees it.", 64, 1600)
+    min_score: float = _setting(0.35, "An object that scores lower counts as not found.", 0, 1)
+    max_disagreement_m: float = _setting(0.05, "A view further from the rest is dropped.", 0.005, 1)
+    follow_objects: bool = _setting(True, "Warp again when an object has moved.")
+    release_clearance_m: float = _setting(0.035, "Release this far above the destination.", 0, 0.3)
+    path_clearance_m: float = _setting(0.06, "Paths travel this far above waypoints.", 0, 0.5)
+
+    def camera_names(self) -> tuple[str, ...]:
+        if not (names := tuple(dict.fromkeys(_listed(self.cameras)))):
+            raise InputError("perception.cameras names no camera")
+        return names
 
 
 class RetrievalSettings(Record):
@@ -43,7 +74,12 @@ class GuidanceSettings(Record):
     )
     weight: float = _setting(1.0, "Scales the step. Zero gives the policy's own output.", 0, 1000)
     speed_m_s: float = _setting(0.2, "The pace at which rows are spaced along the path.", 0.01, 1)
-    tube_m: float = _setting(0.02, "A row this close to its target is left alone.", 0, 0.2)
+    tube_m: float = _setting(
+        0.02,
+        "A row this near its target is left alone. It scales with a waypoint's error over 1 cm.",
+        0,
+        0.2,
+    )
     patience_s: float = _setting(
         1.0, "A policy that lingers near a waypoint this long is taken to it. 0: never.", 0, 60
     )
@@ -98,6 +134,7 @@ class SimSettings(Record):
 class Settings(Record):
     robot: str = _setting("franka", "A name in config/robots, or the path of a robot's YAML file.")
     task: str = _setting("", "What to do, in words.")
+    rig: str = _setting("", "A YAML file of real cameras to run beside the driver.")
     policy: PolicySettings = PolicySettings()
     perception: PerceptionSettings = PerceptionSettings()
     retrieval: RetrievalSettings = RetrievalSettings()
@@ -142,6 +179,10 @@ def declarations(record: type[Record] = Settings) -> Iterator[tuple[str, FieldIn
             )
         else:
             yield name, field
+
+
+def _listed(text: str, separator: str = ",") -> list[str]:
+    return [item.strip() for item in text.split(separator) if item.strip()]
 
 
 def _flatten(values: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:

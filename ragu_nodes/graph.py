@@ -4,6 +4,7 @@ from ragu_core.settings import Settings
 
 NODES = {
     "driver": "ragu_nodes.drivers.sim:SimDriver",
+    "cameras": "ragu_nodes.drivers.cameras:CamerasNode",
     "perception": "ragu_nodes.perception:PerceptionNode",
     "retrieval": "ragu_nodes.retrieval:RetrievalNode",
     "policy": "ragu_nodes.policy:PolicyNode",
@@ -13,5 +14,6 @@ NODES = {
 
 
 def node_names(settings: Settings) -> list[str]:
-    unused = () if settings.guidance.enabled else ("perception", "retrieval")
-    return [name for name in NODES if name not in unused]
+    guided = settings.guidance.enabled
+    needed = {"cameras": bool(settings.rig), "perception": guided, "retrieval": guided}
+    return [name for name in NODES if needed.get(name, True)]

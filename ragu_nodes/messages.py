@@ -7,18 +7,15 @@ import numpy as np
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import Point, Pose, PoseArray
 from ragu import msg
-from sensor_msgs.msg import Image, JointState
+from sensor_msgs.msg import JointState
 from std_msgs.msg import Header
 
-from ragu_core.arrays import Floats, Pixels
+from ragu_core.arrays import Floats
 from ragu_core.control.chunk import Chunk
 from ragu_core.control.episode import Episode
-from ragu_core.errors import InputError, unknown
-from ragu_core.perception.camera import Calibration, RgbdFrame
+from ragu_core.errors import InputError
 from ragu_core.retrieval.routes import Routes
 from ragu_core.robot.description import Robot
-
-_ENCODINGS = {"rgb8": (np.uint8, 3), "32FC1": (np.float32, 1)}
 
 
 def header(stamp_ns: int) -> Header:
@@ -67,24 +64,30 @@ def to_chunk(robot: Robot, message: msg.ActionChunk) -> Chunk:
         (len(message.stamps_ns), len(message.joint_names)),
         robot.columns(message.joint_names),
     )
-    nominal = _shaped(message.nominal, shape, "a chunk")[:, columns]
-    residual = _shaped(message.residual, shape, "a chunk")[:, columns]
+    nominal = shaped(message.nominal, shape, "a chunk")[:, columns]
+    residual = shaped(message.residual, shape, "a chunk")[:, columns]
     stamps_ns = np.array(message.stamps_ns, np.int64)
     return Chunk(message.observed_ns, stamps_ns, nominal, residual, message.paused_until_ns)
 
 
 def from_routes(episode: int, routes: Routes) -> msg.Paths:
-    heading = [] if routes.grasp_heading_rad is None else [routes.grasp_heading_rad]
-    shape, xyz = list(routes.paths.shape[:3]), doubles(routes.paths)
-    return msg.Paths(episode=episode, shape=shape, xyz=xyz, grasp_heading_rad=heading)
+    return msg.Paths(
+        episode=episode,
+        shape=list(routes.paths.shape[:3]),
+        xyz=doubles(routes.paths),
+        grasp_heading_rad=[] if routes.grasp_heading_rad is None else [routes.grasp_heading_rad],
+        sigmas_m=routes.sigmas_m,
+        reference=[] if routes.reference is None else [routes.reference],
+    )
 
 
 def to_routes(message: msg.Paths) -> Routes:
-    count, phases, points = message.shape.tolist()
-    if count < 1 or phases != 2 or points < 2:
-        raise InputError(f"a set of paths has shape {count} x {phases} x {points}")
-    heading = _shaped(message.grasp_heading_rad, (len(message.grasp_heading_rad),), "a heading")
-    return Routes(_shaped(message.xyz, (count, phases, points, 3), "a set of paths"), *heading)
+    return Routes(
+        shaped(message.xyz, (*message.shape.tolist(), 3), "a set of paths"),
+        next(iter(message.grasp_heading_rad), None),
+        tuple(message.sigmas_m.tolist()),
+        next(iter(message.reference), None),
+    )
 
 
 def from_episode(episode: Episode) -> msg.Episode:
@@ -102,60 +105,10 @@ def from_objects(stamp_ns: int, positions: Floats) -> PoseArray:
 
 def to_objects(message: PoseArray) -> Floats:
     values = [getattr(pose.position, axis) for pose in message.poses for axis in "xyz"]
-    return _shaped(values, (len(message.poses), 3), "an object's position")
+    return shaped(values, (len(message.poses), 3), "an object's position")
 
 
-def from_image(stamp_ns: int, pixels: Pixels | Floats) -> Image:
-    return Image(
-        header=header(stamp_ns),
-        height=pixels.shape[0],
-        width=pixels.shape[1],
-        encoding="rgb8" if pixels.ndim == 3 else "32FC1",
-        step=pixels[0].nbytes,
-        data=array.array("B", pixels.tobytes()),
-    )
-
-
-def to_rgb(message: Image) -> Pixels:
-    return _pixels(message, "rgb8")
-
-
-def from_rgbd(stamp_ns: int, frame: RgbdFrame) -> msg.RgbdFrame:
-    return msg.RgbdFrame(
-        header=header(stamp_ns),
-        color=from_image(stamp_ns, frame.rgb),
-        depth=from_image(stamp_ns, frame.depth_m),
-        intrinsics=frame.calibration.intrinsics.ravel(),
-        base_from_camera=frame.calibration.base_from_camera.ravel(),
-    )
-
-
-def to_rgbd(message: msg.RgbdFrame) -> RgbdFrame:
-    rgb, depth = to_rgb(message.color), _pixels(message.depth, "32FC1")[..., 0]
-    if rgb.shape[:2] != depth.shape:
-        raise InputError("the depth image is not aligned to the colour image: their sizes differ")
-    intrinsics = _shaped(message.intrinsics, (3, 3), "a camera's intrinsics")
-    if min(intrinsics.diagonal()) <= 0:
-        raise InputError("a camera's intrinsics are not set")
-    pose = _shaped(message.base_from_camera, (4, 4), "a camera's pose")
-    return RgbdFrame(rgb, depth, Calibration(intrinsics, pose))
-
-
-def _pixels(message: Image, encoding: str) -> np.ndarray:
-    if message.encoding != encoding:
-        raise unknown("image encoding", message.encoding, [encoding])
-    dtype, channels = _ENCODINGS[encoding]
-    row_bytes = message.width * channels * np.dtype(dtype).itemsize
-    if (
-        not 0 < row_bytes <= message.step
-        or not 0 < len(message.data) == message.height * message.step
-    ):
-        raise InputError("an image's data does not match its size")
-    rows = np.frombuffer(message.data, np.uint8).reshape(message.height, message.step)
-    return rows[:, :row_bytes].view(dtype).reshape(message.height, message.width, channels)
-
-
-def _shaped(values: object, shape: tuple[int, ...], what: str) -> Floats:
+def shaped(values: object, shape: tuple[int, ...], what: str) -> Floats:
     flat = np.asarray(values, float)
     if flat.size != np.prod(shape, dtype=object):
         raise InputError(f"{what} has {flat.size} numbers, which do not fill {shape}")

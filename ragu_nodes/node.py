@@ -15,7 +15,7 @@ from ragu_core.errors import RaguError
 from ragu_core.observing import Observer
 from ragu_core.robot.description import load_robot
 from ragu_core.settings import declarations
-from ragu_nodes import messages, topics
+from ragu_nodes import images, messages, topics
 from ragu_nodes.topics import Topic
 
 HEARTBEAT_S = 0.5
@@ -45,16 +45,19 @@ class RaguNode(Node):
     def now_ns(self) -> int:
         return self.get_clock().now().nanoseconds
 
-    def listen(self, topic: Topic, callback: Callable[[Any], None]) -> None:
-        """Subscribe. A RaguError from the callback is reported, and the node carries on."""
+    def guarded(self, callback: Callable[..., None]) -> Callable[..., None]:
+        """A RaguError from the callback is reported, and the node carries on."""
 
-        def guarded(message: Any) -> None:
+        def call(*message: Any) -> None:
             try:
-                callback(message)
+                callback(*message)
             except RaguError as error:
                 self.report(str(error))
 
-        topic.subscribe(self, guarded)
+        return call
+
+    def listen(self, topic: Topic, callback: Callable[[Any], None]) -> None:
+        topic.subscribe(self, self.guarded(callback))
 
     def follow_episodes(self, on_new: Callable[[], None]) -> None:
         """Keep `episode` up to date, and call `on_new` when another one starts."""
@@ -78,7 +81,7 @@ class RaguNode(Node):
 
         connect(topics.JOINT_STATES, observer.add_joints, partial(messages.to_joints, self.robot))
         for camera in observer.cameras:
-            connect(topics.image(camera), partial(observer.add_image, camera), messages.to_rgb)
+            connect(topics.image(camera), partial(observer.add_image, camera), images.to_rgb)
         if observer.needs_objects:
             connect(topics.OBJECTS, observer.add_objects, messages.to_objects)
 

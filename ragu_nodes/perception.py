@@ -1,43 +1,69 @@
-"""Once a scene: find the task's objects, and warp the pool through them."""
+"""Once a scene, and again when it changes: find the objects, and warp the pool through them."""
 
 import os
+from functools import partial
 
 from ragu import msg
 
+from ragu_core.errors import RaguError
 from ragu_core.observing import Observer
-from ragu_core.perception.scene import Perception
-from ragu_nodes import messages, topics
+from ragu_core.perception.detector import Detector
+from ragu_core.perception.scene import Perception, Scene
+from ragu_nodes import images, messages, topics
 from ragu_nodes.node import RaguNode
 from ragu_sim.pools import open_pool
 
-_RETRY_NS = 2 * 10**9
+_POLL_S = 0.05
+_PATIENCE_NS = 1_200_000_000  # for the rest of the cameras
 
 
 class PerceptionNode(RaguNode):
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        os.nice(
-            5
-        )  # a detection takes a core for half a second, and nothing waits on it by the tick
-        settings = self.settings
-        pool = open_pool(settings.retrieval.pool)
-        self._perception = Perception(self.robot, pool, settings.perception)
-        self._observer = Observer((), settings.policy.image_timeout_s)
-        self._next_try_ns: int | None = None
+        os.nice(5)  # a detection takes a core for half a second, and no tick waits on it
+        settings = self.settings.perception
+        pool = open_pool(self.settings.retrieval.pool)
+        self._perception = Perception(self.robot, pool, Detector(settings), settings)
+        self._observer = Observer((), self.settings.policy.image_timeout_s)
+        self._cameras = settings.camera_names()
+        self._frames: dict[str, msg.RgbdFrame] = {}
+        self._scene: Scene | None = None
+        self._looked_ns = 0
         self._warped = topics.WARPED_POOL.publisher(self)
         self.follow_episodes(self._on_episode)
         self.feed(self._observer)
-        self.listen(topics.rgbd(settings.perception.camera), self._on_frame)
+        for camera in self._cameras:
+            self.listen(topics.rgbd(camera), partial(self._frames.__setitem__, camera))
+        self.create_timer(_POLL_S, self.guarded(self._look))
 
     def _on_episode(self) -> None:
-        self._next_try_ns = self.episode.since_ns
+        self._scene = None
 
-    def _on_frame(self, message: msg.RgbdFrame) -> None:
-        stamp_ns = messages.stamp_of(message.header)
-        if not self.episode.running or self._next_try_ns is None or stamp_ns < self._next_try_ns:
+    def _look(self) -> None:
+        if not self.episode.running or (
+            self._scene and not self.settings.perception.follow_objects
+        ):
             return
-        joints = self._observer.joints_at(stamp_ns)
-        self._next_try_ns = stamp_ns + _RETRY_NS
-        routes = self._perception.warped_pool(messages.to_rgbd(message), joints, self.episode.task)
-        self._warped.publish(messages.from_routes(self.episode.id, routes))
-        self._next_try_ns = None
+        since_ns = max(self._looked_ns, self.episode.since_ns)
+        stamps = {camera: messages.stamp_of(frame.header) for camera, frame in self._frames.items()}
+        fresh = sorted((c for c in stamps if stamps[c] > since_ns), key=stamps.__getitem__)
+        if missing := [camera for camera in self._cameras if camera not in fresh]:
+            if self.now_ns() - since_ns < _PATIENCE_NS:
+                return
+            self.report(f"no calibrated frame from camera {', '.join(missing)}")
+        if not fresh:
+            return
+        views = {
+            c: (images.to_rgbd(self._frames[c]), self._observer.joints_at(stamps[c])) for c in fresh
+        }
+        before, self._looked_ns = self._scene, stamps[fresh[-1]]
+        try:
+            if before:
+                self._scene = self._perception.refresh(before, views)
+            else:
+                self._scene = self._perception.look(views, self.episode.task)
+        except RaguError:
+            self._looked_ns = self.now_ns()  # the frames that came meanwhile are old already
+            raise
+        if self._scene is not before:
+            self._warped.publish(messages.from_routes(self.episode.id, self._scene.warped_pool))

@@ -5,7 +5,6 @@ from ragu import msg
 from ragu_core.control.chunk import Chunk
 from ragu_core.observing import Observer
 from ragu_core.planner import Planner
-from ragu_core.policies.loading import load_policy
 from ragu_nodes import messages, topics
 from ragu_nodes.node import RaguNode
 
@@ -13,11 +12,9 @@ from ragu_nodes.node import RaguNode
 class PolicyNode(RaguNode):
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        settings = self.settings.policy
-        policy = load_policy(settings, self.robot)
-        self._planner = Planner(self.robot, policy, self.settings)
-        self._planner.warm_up()
-        self._observer = Observer(policy.cameras, settings.image_timeout_s, policy.needs_objects)
+        self._planner = Planner(self.robot, self.settings)
+        sampler, timeout_s = self._planner.sampler, self.settings.policy.image_timeout_s
+        self._observer = Observer(sampler.cameras, timeout_s, sampler.needs_objects)
         self._candidates = msg.Paths()
         self._playing: Chunk | None = None
         self._inference_ms = 0.0
@@ -53,5 +50,5 @@ class PolicyNode(RaguNode):
             return
         chunk = self._planner.plan(seen, self._playing)
         self._inference_ms = (self.now_ns() - now_ns) * 1e-6
-        chosen = -1 if self._planner.chosen is None else self._planner.chosen
+        chosen = -1 if self._planner.sampler.chosen is None else self._planner.sampler.chosen
         self._chunks.publish(messages.from_chunk(self.robot, episode.id, chunk, chosen))

@@ -48,10 +48,15 @@ class Cameras:
         self._gl.free()
 
     def reset(self, rng: np.random.Generator) -> None:
-        """Draw this episode's calibration error. `rng` then supplies the depth noise."""
+        """Draw each camera's calibration error. `rng` then supplies the depth noise."""
         self._rng = rng
-        turn = pin.exp3(rng.normal(0, CALIBRATION_TURN_RAD, 3))
-        self._true_from_believed = pin.SE3(turn, rng.normal(0, CALIBRATION_SHIFT_M, 3)).homogeneous
+        self._true_from_believed = [
+            pin.SE3(
+                pin.exp3(rng.normal(0, CALIBRATION_TURN_RAD, 3)),
+                rng.normal(0, CALIBRATION_SHIFT_M, 3),
+            )
+            for _ in range(self._model.ncam)
+        ]
 
     def aim(self, name: str, position_m: Floats, target_m: Floats) -> None:
         """Put a fixed camera at a point, upright and looking at another."""
@@ -76,7 +81,10 @@ class Cameras:
         depth += DEPTH_NOISE_AT_1M_M * depth**2 * self._rng.standard_normal(depth.shape, np.float32)
         depth[self._rng.random(depth.shape, np.float32) < DEPTH_HOLE_SHARE] = 0
         true = self.true_calibration(name, RGBD_SIZE)
-        believed = true.base_from_camera @ self._true_from_believed
+        believed = (
+            true.base_from_camera
+            @ self._true_from_believed[self._model.camera(name).id].homogeneous
+        )
         return RgbdFrame(rgb, depth.astype(np.float32), Calibration(true.intrinsics, believed))
 
     def true_calibration(self, name: str, size: tuple[int, int]) -> Calibration:

@@ -1,4 +1,4 @@
-"""The FR3 at a table, with its two cameras. A task adds its objects to this."""
+"""The FR3 at a table, with its cameras. A task adds its objects to this."""
 
 import re
 from importlib.metadata import distribution
@@ -32,6 +32,10 @@ def franka_scene(detailed: bool) -> mujoco.MjSpec:
     _tune_servos(spec)
     _add_room(spec)
     spec.worldbody.add_camera(name="external", fovy=45)
+    spec.worldbody.add_camera(name="side", fovy=45)
+    # Kept under the table until a shift puts it in front of a camera.
+    obstacle = spec.worldbody.add_body(name="obstacle", pos=[0.35, 0, -0.4])
+    obstacle.add_geom(size=[0.11, 0, 0], rgba=[0.3, 0.3, 0.35, 1], contype=0, conaffinity=0)
     spec.worldbody.add_camera(name="operator", fovy=42)
     spec.body("hand").add_site(name="fr3_hand_tcp", pos=[0, 0, 0.1034], group=4)
     # Beside the hand and tilted towards the fingertips, as a wrist mount holds it.

@@ -9,6 +9,10 @@ from ragu_sim.world import World
 
 
 class FrankaWorld(World):
+    _goal: Floats
+    _speed: Floats
+    _steps_to_goal: int
+
     def __init__(self, spec: mujoco.MjSpec) -> None:
         super().__init__(load_robot("franka"), spec)
         *self._servos, self._hand = (self.model.actuator(n).id for n in self.robot.joint_names)
@@ -34,9 +38,9 @@ class FrankaWorld(World):
 
     def _settle(self, joints: Floats) -> None:
         self.data.joint("fr3_finger_joint2").qpos = self.data.joint("fr3_finger_joint1").qpos
-        self._goal: Floats = joints[:-1]
-        self._speed: Floats = np.zeros_like(self._goal)
-        self._steps_to_goal: int = 0
+        self._goal = joints[:-1]
+        self._speed = np.zeros_like(self._goal)
+        self._steps_to_goal = 0
         self.command(joints)
 
     def _step(self, steps: int) -> None:

@@ -16,6 +16,9 @@ _INSTRUCTIONS = {
     "pick-place-v3": "pick up the puck and place it at the goal",
     "pick-place-wall-v3": "pick up the puck and place it behind the wall",
     "shelf-place-v3": "put the block on the shelf",
+    "drawer-open-v3": "open the drawer",
+    "drawer-close-v3": "close the drawer",
+    "door-close-v3": "close the door",
 }
 _MAX_STEPS = 500
 
@@ -36,10 +39,11 @@ def metaworld_recordings(task: str, episodes: int) -> Iterator[Recording]:
         yield Recording(episode, _INSTRUCTIONS[name], run)
 
 
-def _run(env: Any, expert: Any, seed: int) -> Track:
+def _run(env: Any, expert: Any, seed: int) -> list[Track]:
     env.seed(seed)
     observation, _ = env.reset()
-    fingertips, opening, succeeded = [], [], False
+    opening: list[float] = []
+    fingertips, succeeded = [], False
     with warnings.catch_warnings():
         # The experts ask for more than the action range by design, and warn each time.
         warnings.simplefilter("ignore", UserWarning)
@@ -48,4 +52,4 @@ def _run(env: Any, expert: Any, seed: int) -> Track:
             fingertips.append(env.tcp_center)
             opening.append(observation[3])
             succeeded = bool(info["success"])
-    return Track(np.array(fingertips), np.array(opening), succeeded)
+    return [Track(np.array(fingertips), np.array(opening), succeeded)]

@@ -7,6 +7,7 @@ from urllib.parse import quote
 from ragu_core.demos.categories import PICK_AND_PLACE
 from ragu_core.demos.pool import DEFAULT_DEMOS, Pool, build_pool
 from ragu_core.demos.recording import Recording
+from ragu_core.demos.sources import open_data_set
 from ragu_core.errors import InputError
 from ragu_core.files import cache_folder
 from ragu_core.robot.description import Robot
@@ -19,9 +20,7 @@ def open_source(source: str, demos: int, robot: Robot | None = None) -> Iterable
     """The recordings of a data set's folder, or enough of Meta-World's to yield `demos`."""
     if source.startswith(METAWORLD):
         return metaworld_recordings(source.removeprefix(METAWORLD), episodes=2 * demos)
-    from ragu_core.demos.lerobot import LeRobotSource
-
-    return LeRobotSource(Path(source).expanduser(), robot)
+    return open_data_set(source, robot)
 
 
 def open_pool(name: str) -> Pool:

@@ -63,13 +63,21 @@ def add_commands(parser: argparse.ArgumentParser) -> None:
     pool = commands.add_parser("pool", help="build or inspect a pool of demonstrations")
     pool_commands = pool.add_subparsers(required=True, metavar="COMMAND")
     build = _command(pool_commands, "build", "filter a data set into a pool", "pool_build")
-    build.add_argument("source", help="a LeRobot v3.0 folder, or metaworld:TASK")
+    build.add_argument("source", help="a data set's folder or file, or metaworld:TASK")
     build.add_argument("--category", default="pick-and-place", metavar="NAME")
     build.add_argument("-o", "--output", type=Path, required=True, metavar="FILE")
     build.add_argument("--demos", type=_between(1, 10_000), default=100, metavar="N")
-    build.add_argument("--robot", help="read observation.state as this robot's joints")
+    build.add_argument("--robot", help="the robot that made it, if it holds joints and not poses")
+    build.add_argument("--keyword", action="append", default=[], help="another word that counts")
+    build.add_argument(
+        "--unlabelled", action="store_true", help="keep episodes with no instruction"
+    )
+    build.add_argument(
+        "--reference", type=int, metavar="EPISODE", help="prune by DTW from this one"
+    )
     show = _command(pool_commands, "show", "list what was kept and skipped", "pool_show")
     show.add_argument("file")
+    show.add_argument("--plot", type=Path, metavar="FILE", help="also draw it as PNG, SVG or PDF")
 
     evaluate = _command(commands, "eval", "paired rollouts, with no ROS", "evaluate")
     evaluate.add_argument("scene", metavar="TASK", help="such as franka/banana-in-bowl")
@@ -103,6 +111,16 @@ def add_commands(parser: argparse.ArgumentParser) -> None:
     orpa.add_argument("--perturb", choices=("actions", "observations"), default="observations")
     _add_training(orpa)
 
+    gain = _command(train_commands, "gain", "fit policy.tracking_gain to a recording", "train_gain")
+    gain.add_argument("data", type=Path, help="a LeRobot data set with DROID's columns")
+
+    serve = _command(commands, "serve", "host a guided policy on a websocket, with no ROS")
+    serve.add_argument("checkpoint", metavar="POLICY", help="as for policy.checkpoint")
+    serve.add_argument("--robot", help="default: franka")
+    serve.add_argument("--host", default="127.0.0.1", help="there is no authentication")
+    serve.add_argument("--port", type=_between(0, 65535), default=8000)
+    _add_configuration(serve)
+
     bench = _command(commands, "bench", "time ragu beside its peers")
     bench.add_argument("name", nargs="?", help="default: all")
 
@@ -118,6 +136,10 @@ def _add_settings(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, metavar="S", help="of the first episode")
     parser.add_argument("--shift", metavar="NAME", help="what differs from the policy's training")
     parser.add_argument("--pool", metavar="FILE", help="default: Meta-World's Sawyer")
+    _add_configuration(parser)
+
+
+def _add_configuration(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--config", type=Path, metavar="FILE", help="a YAML file of settings")
     parser.add_argument(
         "--set", action="append", default=[], metavar="KEY=VALUE", help="one setting"

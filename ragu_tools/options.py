@@ -9,6 +9,7 @@ from ragu_core.settings import Settings
 _SETTING_OF = {
     "robot": "robot",
     "task": "task",
+    "checkpoint": "policy.checkpoint",
     "scene": "sim.scene",
     "seed": "sim.seed",
     "shift": "sim.shift",

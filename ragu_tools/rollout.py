@@ -1,6 +1,7 @@
 """One episode with no ROS: the nodes' planner, corrector and controller on a simulated clock."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from orpa_core.feedback import Feedback
 from orpa_core.language import understand
@@ -8,14 +9,17 @@ from orpa_core.loading import load_corrector
 from ragu_core.arrays import Floats
 from ragu_core.control.chunk import Chunk
 from ragu_core.control.controller import Controller
+from ragu_core.perception.scene import NotFoundError
 from ragu_core.planner import Planner
 from ragu_core.policies.interface import Observation
-from ragu_core.policies.loading import load_policy
 from ragu_core.retrieval.routes import Routes
 from ragu_core.robot.description import load_robot
 from ragu_core.settings import Settings
 from ragu_sim.operator import Operator, Transcript
 from ragu_sim.tasks.task import Score, Task
+
+if TYPE_CHECKING:
+    from ragu_tools.simulated_perception import SimulatedPerception
 
 
 @dataclass(frozen=True)
@@ -34,8 +38,7 @@ class Rollout:
     def __init__(self, task: Task, settings: Settings, delay_s: float) -> None:
         self._task, self.settings, self._delay_ns = task, settings, round(delay_s * 1e9)
         self._robot = load_robot(settings.robot)
-        self._policy = load_policy(settings.policy, self._robot)
-        self._planner = Planner(self._robot, self._policy, settings)
+        self._planner = Planner(self._robot, settings)
         self._corrector = load_corrector(settings.feedback, self._robot)
 
     def start(self, seed: int, candidates: Routes | None = None) -> None:
@@ -63,7 +66,9 @@ class Rollout:
         self._controller.set_joints(now_ns, world.joints)
         self._deliver()
         if not self._computing and self._planner.due(now_ns):
-            self._computing = self._planner.plan(self._seen(self._policy.cameras), self.playing)
+            self._computing = self._planner.plan(
+                self._seen(self._planner.sampler.cameras), self.playing
+            )
             self._deliver()
         if self._corrector.wants_review(now_ns):
             self._corrector.review(now_ns, self._seen(self._corrector.cameras))
@@ -71,16 +76,27 @@ class Rollout:
         command = self._controller.tick(now_ns)
         if command is not None:
             self._task.command(command)
-        world.advance(self._robot.period_ns)
+        self._task.advance(self._robot.period_ns)
         self.now_ns += self._robot.period_ns
         return command
 
     def run(
-        self, seed: int, candidates: Routes | None = None, operator: Operator | None = None
+        self,
+        seed: int,
+        perception: "SimulatedPerception | None" = None,
+        operator: Operator | None = None,
     ) -> Outcome:
-        self.start(seed, candidates)
+        self.start(seed)
+        try:
+            if perception:
+                episode = seed, self.settings.sim.shift
+                self._planner.set_candidates(perception.start(episode, self.settings.task))
+        except NotFoundError as error:
+            return Outcome(fault=str(error))
         score = Score(self._task)
         while not score.over(self.now_ns * 1e-9):
+            if perception and (candidates := perception.poll(self.now_ns)):
+                self._planner.set_candidates(candidates)
             if operator and self.playing:
                 nominal = self._task.world.joints - self.playing.residual_at(self.now_ns)
                 if words := operator.speak(self.now_ns, nominal):

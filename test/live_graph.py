@@ -16,7 +16,12 @@ START_S = 120
 class Watcher:
     def __init__(self, client, robot):
         self.client, self.robot, self.seen = client, robot, defaultdict(list)
-        for topic in (topics.COMMAND, topics.EPISODE, topics.FEEDBACK_REPLY, topics.CORRECTED_CHUNK):
+        for topic in (
+            topics.COMMAND,
+            topics.EPISODE,
+            topics.FEEDBACK_REPLY,
+            topics.CORRECTED_CHUNK,
+        ):
             topic.subscribe(client.node, self.seen[topic].append)
         topics.DIAGNOSTICS.subscribe(client.node, self.seen[topics.DIAGNOSTICS].append)
         self.feedback = topics.FEEDBACK_TEXT.publisher(client.node)
@@ -28,11 +33,16 @@ class Watcher:
         self.client.spin_until(lambda: False, seconds)
 
     def commands(self, start=0):
-        return np.array([messages.to_joints(self.robot, m) for m in self.seen[topics.COMMAND][start:]])
+        return np.array(
+            [messages.to_joints(self.robot, m) for m in self.seen[topics.COMMAND][start:]]
+        )
 
     def until_moving(self, timeout_s=START_S):
         start = len(self.seen[topics.COMMAND])
-        self.until(lambda: len(c := self.commands(start)) > 2 and np.ptp(c[:, 1:6], 0).max() > 0.02, timeout_s)
+        self.until(
+            lambda: len(c := self.commands(start)) > 2 and np.ptp(c[:, 1:6], 0).max() > 0.02,
+            timeout_s,
+        )
 
     def assert_still(self, settle_s):
         self.wait(settle_s)

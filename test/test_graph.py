@@ -21,7 +21,9 @@ from ragu_tools.processes import node_processes
 
 
 def say(text):
-    said = subprocess.run([*RAGU, "say", text, "--json"], capture_output=True, text=True, check=False)
+    said = subprocess.run(
+        [*RAGU, "say", text, "--json"], capture_output=True, text=True, check=False
+    )
     return json.loads(said.stdout)
 
 
@@ -62,7 +64,9 @@ def test_feedback_stop_resume_and_ctrl_c(franka, tmp_path):
         assert watcher.say("resume").kind == "resume"
         watcher.until_moving(timeout_s=5)
 
-        second = subprocess.run([*RAGU, "up", "franka"], capture_output=True, text=True, check=False)
+        second = subprocess.run(
+            [*RAGU, "up", "franka"], capture_output=True, text=True, check=False
+        )
         assert "another ragu graph" in second.stderr
 
         children = up.children(recursive=True)
@@ -97,7 +101,10 @@ def test_nodes_start_in_any_order_and_control_holds_when_one_fails(franka):
 
 
 def test_an_object_that_is_not_found_leaves_the_arm_still(franka, tmp_path):
-    with watching(franka) as watcher, ragu_up(tmp_path, "franka", "--task", "put the banana in the cup") as up:
+    with (
+        watching(franka) as watcher,
+        ragu_up(tmp_path, "franka", "--task", "put the banana in the cup") as up,
+    ):
         watcher.until(lambda: any("no cup found" in p for p in watcher.problems()), START_S)
         watcher.wait(1)
         assert not watcher.seen[topics.COMMAND]
@@ -121,7 +128,15 @@ def test_aloha_runs_in_the_same_graph_and_keeps_a_correction_for_the_next_episod
 
 
 def test_a_node_refuses_a_misspelt_parameter():
-    command = [sys.executable, "-m", "ragu_nodes.main", "control", "--ros-args", "-p", "control.blend:=1.0"]
+    command = [
+        sys.executable,
+        "-m",
+        "ragu_nodes.main",
+        "control",
+        "--ros-args",
+        "-p",
+        "control.blend:=1.0",
+    ]
     result = subprocess.run(command, capture_output=True, text=True, timeout=60, check=False)
     assert (result.returncode, result.stderr.count("\n")) == (2, 1)
     assert "did you mean 'control.blend_s'" in result.stderr
@@ -130,7 +145,9 @@ def test_a_node_refuses_a_misspelt_parameter():
 def test_the_demo_prints_both_outcomes_and_saves_a_video(tmp_path):
     command = [*RAGU, "demo", "-o", tmp_path / "demo.mp4"]
     headless = {key: value for key, value in os.environ.items() if "DISPLAY" not in key}
-    printed = subprocess.run(command, capture_output=True, text=True, check=True, env=headless).stdout
+    printed = subprocess.run(
+        command, capture_output=True, text=True, check=True, env=headless
+    ).stdout
     assert "Policy alone: failure" in printed
     assert "Policy + RAGu: " in printed
     left, right = np.hsplit(imageio.imread(tmp_path / "demo.mp4", index=60).astype(int), 2)

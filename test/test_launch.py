@@ -9,13 +9,17 @@ from live_graph import running, watching
 from ragu_core.robot.description import load_robot
 from ragu_nodes import topics
 
-pytest.importorskip("launch_ros", reason="launch_ros is not among the ROS wheels; use a ROS install")
+pytest.importorskip(
+    "launch_ros", reason="launch_ros is not among the ROS wheels; use a ROS install"
+)
 if not shutil.which("ros2"):
     pytest.skip("the ros2 command is not on PATH", allow_module_level=True)
 
 
 def ros2(*arguments):
-    return subprocess.run(["ros2", *arguments], capture_output=True, text=True, timeout=60, check=False)
+    return subprocess.run(
+        ["ros2", *arguments], capture_output=True, text=True, timeout=60, check=False
+    )
 
 
 @pytest.mark.parametrize(("name", "words"), [("franka", "too low"), ("aloha", "left arm too low")])
@@ -27,7 +31,9 @@ def test_launch_starts_the_graph_and_both_ways_of_speaking_move_the_arm(tmp_path
         ros2("topic", "pub", "--once", "/feedback", "std_msgs/msg/String", f"data: {words}")
         watcher.until(lambda: watcher.residual().any())
         assert "cm up" in ros2("ragu", "say", words).stdout
-        watcher.until(lambda: [r.kind for r in watcher.seen[topics.FEEDBACK_REPLY]].count("correct") == 2)
+        watcher.until(
+            lambda: [r.kind for r in watcher.seen[topics.FEEDBACK_REPLY]].count("correct") == 2
+        )
         children = launch.children(recursive=True)
         os.killpg(launch.pid, signal.SIGINT)
         launch.wait(30)

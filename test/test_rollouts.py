@@ -63,9 +63,13 @@ def test_results_do_not_depend_on_how_episodes_are_shared_out(ragu):
 
 def test_the_simulated_operator_is_slow_and_late(tasks):
     task = tasks("aloha/transfer-cube")
-    rollout = Rollout(task, configure({"robot": "aloha", "sim.shift": "offset-wide"}, method="ik-rule"), 0.05)
+    rollout = Rollout(
+        task, configure({"robot": "aloha", "sim.shift": "offset-wide"}, method="ik-rule"), 0.05
+    )
     for seed in range(5):
-        times_s = [1e-9 * ns for ns, _ in rollout.run(seed, operator=Operator(task, seed)).transcript]
+        times_s = [
+            1e-9 * ns for ns, _ in rollout.run(seed, operator=Operator(task, seed)).transcript
+        ]
         assert min(times_s) > 0.3
         assert (np.diff(times_s) > 0.3).all()
 
@@ -97,11 +101,15 @@ def test_guidance_holds_a_correction_that_the_wrist_camera_would_steer_out(tasks
     task.reset(0)
     kinematics, banana = Kinematics(task.world.robot), task.banana_position()
     waypoints = np.array([banana, task.bowl_position() + np.array([0, 0, 0.1])])
-    routes = prune(Routes(warp(pool.paths, kinematics.tool_position(task.world.joints), waypoints, 0.06)), 8)
+    routes = prune(
+        Routes(warp(pool.paths, kinematics.tool_position(task.world.joints), waypoints, 0.06)), 8
+    )
     rollout = Rollout(task, configure({"sim.shift": "none"}), delay_s=0.05)
     rollout.start(0, routes)
     rollout.tick()
     rollout.say("left 2 cm")
     while task.world.joints[-1] > 0.95 and rollout.now_ns < 10**10:
         rollout.tick()
-    assert kinematics.tool_position(task.world.joints)[1] - banana[1] == pytest.approx(-0.02, rel=0.2)
+    assert kinematics.tool_position(task.world.joints)[1] - banana[1] == pytest.approx(
+        -0.02, rel=0.2
+    )

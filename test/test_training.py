@@ -33,7 +33,17 @@ def test_a_trained_flow_policy_loads_and_samples(ragu, tasks, franka, aloha, tmp
 
 
 def test_a_trained_act_is_a_lerobot_checkpoint(ragu, aloha, franka, tmp_path):
-    arguments = ("train", "policy", "aloha/insertion", "--episodes", 2, "--steps", 3, "-o", tmp_path / "act")
+    arguments = (
+        "train",
+        "policy",
+        "aloha/insertion",
+        "--episodes",
+        2,
+        "--steps",
+        3,
+        "-o",
+        tmp_path / "act",
+    )
     assert ragu(*arguments).returncode == 0
     seen = Observation(0, aloha.home, {}, "", np.array([[0.15, 0.5, 0.01], [-0.15, 0.5, 0.02]]))
     assert load(tmp_path / "act", aloha).sample(seen, np.random.default_rng(0)).shape == (100, 14)
@@ -76,7 +86,15 @@ def test_a_residual_learns_from_recorded_episodes_alone(ragu, tasks, aloha, tmp_
 
 
 def test_real_aloha_recordings_train_a_residual(ragu, real_data, tmp_path):
-    arguments = ("--data", real_data / "aloha_episodes", "--steps", 3, "-o", tmp_path / "r", "--json")
+    arguments = (
+        "--data",
+        real_data / "aloha_episodes",
+        "--steps",
+        3,
+        "-o",
+        tmp_path / "r",
+        "--json",
+    )
     assert json.loads(ragu("train", "orpa", "aloha", *arguments).stdout)["pairs"] >= 20_000
 
 

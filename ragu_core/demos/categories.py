@@ -1,43 +1,75 @@
-"""Kinds of task, and the words of an instruction that put a demonstration in each."""
+"""Kinds of task: the words of an instruction that put a demo in each, and how it is cut up."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 
+from ragu_core.arrays import Floats
+from ragu_core.demos.carries import carries
+from ragu_core.demos.contacts import pulls, pushes, wipes
+from ragu_core.demos.recording import Track
 from ragu_core.errors import unknown
+
+_OTHER_MOTIONS = "wipe slide push pull press turn pour fold unfold stir flip"
 
 
 @dataclass(frozen=True)
 class Category:
     name: str
-    keywords: frozenset[str]
-    other_motions: frozenset[str]
+    keywords: tuple[str, ...]
+    other_motions: tuple[str, ...]
     """Words that show the episode does something else as well."""
+    cut: Callable[[Track], list[Floats]]
+    """The demos (2, P, 3) in a track."""
+    unlabelled: bool = False
+    """Whether an episode with no instruction belongs."""
 
-    def rejects(self, instruction: str) -> str | None:
+    def extended(self, keywords: Iterable[str], unlabelled: bool = False) -> "Category":
+        added = tuple(filter(None, map(_words, keywords)))
+        others = tuple(word for word in self.other_motions if word not in added)
+        return replace(
+            self, keywords=self.keywords + added, other_motions=others, unlabelled=unlabelled
+        )
+
+    def rejects(self, instruction: str | None) -> str | None:
         """Why an episode with this instruction does not belong, or None if it does."""
-        words = set(re.findall(r"[a-z]+", instruction.casefold()))
-        if not instruction.strip():
-            return "no instruction"
-        if not words & self.keywords:
+        words = f" {_words(instruction or '')} "
+        if not words.strip():
+            return None if instruction is None or self.unlabelled else "no instruction"
+        if not any(f" {keyword} " in words for keyword in self.keywords):
             return f"the instruction is not about {self.name}"
-        if others := words & self.other_motions:
-            return f"the instruction also says {min(others)!r}"
-        return None
+        others = (word for word in self.other_motions if f" {word} " in words)
+        return next((f"the instruction also says {word!r}" for word in others), None)
 
 
-PICK_AND_PLACE = Category(
+def _words(text: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", text.casefold()))
+
+
+def _category(
+    name: str, keywords: str, others: str, cut: Callable[[Track], list[Floats]]
+) -> Category:
+    return Category(name, tuple(keywords.split()), tuple(others.split()), cut)
+
+
+PICK_AND_PLACE = _category(
     "pick-and-place",
-    keywords=frozenset(
-        ("put", "place", "pick", "move", "take", "remove", "transfer", "stack", "drop", "bring")
-    ),
-    other_motions=frozenset(
-        ("wipe", "slide", "push", "pull", "press", "turn", "pour", "fold", "unfold", "stir", "flip")
-    ),
+    "put place pick move take remove transfer stack drop bring",
+    _OTHER_MOTIONS,
+    carries,
 )
-_CATEGORIES = {category.name: category for category in (PICK_AND_PLACE,)}
+CATEGORIES = {
+    category.name: category
+    for category in (
+        PICK_AND_PLACE,
+        _category("open", "open", "close put place take pick", pulls),
+        _category("close", "close shut", "open put place take pick move", pushes),
+        _category("wipe", "wipe scrub erase clean dust", "put place", wipes),
+    )
+}
 
 
 def category_named(name: str) -> Category:
-    if name not in _CATEGORIES:
-        raise unknown("category", name, _CATEGORIES)
-    return _CATEGORIES[name]
+    if name not in CATEGORIES:
+        raise unknown("category", name, CATEGORIES)
+    return CATEGORIES[name]

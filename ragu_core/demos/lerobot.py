@@ -1,4 +1,4 @@
-"""Reading LeRobot v3.0 data sets: only the few columns needed, and never the video."""
+"""Reading LeRobot v2.1 and v3.0 data sets: only the few columns needed, and never the video."""
 
 import json
 from collections.abc import Iterator
@@ -6,20 +6,16 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from scipy.spatial.transform import Rotation
 
-from ragu_core.demos.recording import Recording, Track
+from ragu_core.demos.recording import Recording, Track, droid_tracks, joint_tracks
 from ragu_core.demos.tables import numbers, read_table
-from ragu_core.errors import InputError, one_line
+from ragu_core.errors import InputError, reading, unknown
 from ragu_core.robot.description import Robot
-from ragu_core.robot.kinematics import Kinematics
 
 _DROID_POSE = "observation.state.cartesian_position"
 _DROID_GRIPPER = "observation.state.gripper_position"
-_DROID_FLANGE_TO_FINGERTIPS_M = 0.16
 _STATE = "observation.state"
 _SUCCESS = "is_episode_successful"
 
@@ -28,18 +24,38 @@ class LeRobotSource:
     """DROID's columns, or `observation.state` as the joint vector of `robot`."""
 
     def __init__(self, root: Path, robot: Robot | None = None) -> None:
-        self._root = root
-        self._kinematics = Kinematics(robot) if robot else None
-        info = _read_info(root)
-        self._data_path: str = info["data_path"]
+        self._root, self._robot = root, robot
+        with reading(root / "meta" / "info.json") as file:
+            self._info = json.loads(file.read_bytes())
+            version, features = self._info["codebase_version"], set(self._info["features"])
+        self._listings = {
+            "v2.0": self._listing_v2,
+            "v2.1": self._listing_v2,
+            "v3.0": self._listing_v3,
+        }
+        if str(version) not in self._listings:
+            raise unknown(f"LeRobot version in {root}:", str(version), self._listings)
         needed = [_STATE] if robot else [_DROID_POSE, _DROID_GRIPPER]
-        if missing := [name for name in needed if name not in info["features"]]:
+        if missing := [name for name in needed if name not in features]:
             hint = "" if robot else f"; to read {_STATE} as a robot's joints, add --robot"
             raise InputError(f"{root} has no column {missing[0]}{hint}")
-        self._columns = ["episode_index", *needed, *({_SUCCESS} & set(info["features"]))]
+        self._columns = ["episode_index", *needed, *({_SUCCESS} & features)]
         self._open: tuple[Path, pa.Table] | None = None
 
     def __iter__(self) -> Iterator[Recording]:
+        for episode, tasks, place in self._listings[self._info["codebase_version"]]():
+            instruction = next((task for task in tasks or () if task and task.strip()), "")
+            yield Recording(episode, instruction, partial(self._tracks, episode, place))
+
+    def _listing_v2(self) -> Iterator[tuple[int, list[str], dict[str, Any]]]:
+        with reading(self._root / "meta" / "episodes.jsonl") as file:
+            entries = [json.loads(line) for line in file.read_bytes().splitlines() if line.strip()]
+            listed = [(int(entry["episode_index"]), list(entry["tasks"])) for entry in entries]
+        for episode, tasks in listed:
+            chunk = episode // self._info.get("chunks_size", 1000)
+            yield episode, tasks, {"episode_chunk": chunk, "episode_index": episode}
+
+    def _listing_v3(self) -> Iterator[tuple[int, list[str], dict[str, Any]]]:
         files = sorted(self._root.glob("meta/episodes/*/*.parquet"))
         if not files:
             raise InputError(f"{self._root} has no episode list under meta/episodes")
@@ -48,44 +64,17 @@ class LeRobotSource:
                 file, ["episode_index", "tasks", "data/chunk_index", "data/file_index"]
             )
             for episode, tasks, chunk, number in zip(*table.to_pydict().values(), strict=True):
-                instruction = next((task for task in tasks or () if task and task.strip()), "")
-                yield Recording(episode, instruction, partial(self._track, episode, chunk, number))
+                yield episode, tasks, {"chunk_index": chunk, "file_index": number}
 
-    def _track(self, episode: int, chunk: int, number: int) -> Track:
-        try:
-            file = self._root / self._data_path.format(chunk_index=chunk, file_index=number)
-        except (LookupError, ValueError, TypeError, AttributeError) as error:
-            raise InputError(f"{self._root}/meta/info.json: data_path is not usable") from error
+    def _tracks(self, episode: int, place: dict[str, Any]) -> list[Track]:
+        with reading(self._root / "meta" / "info.json"):
+            file = self._root / self._info["data_path"].format(**place)
         if not self._open or self._open[0] != file:
+            self._open = None  # so that two files are never in memory together
             self._open = file, read_table(file, self._columns)
         table = self._open[1]
-        rows = table.filter(pc.equal(table["episode_index"], episode))
-        column = partial(numbers, file, rows)
+        column = partial(numbers, file, table.filter(pc.equal(table["episode_index"], episode)))
         succeeded = _SUCCESS not in self._columns or bool(column(_SUCCESS, 1).all())
-        if self._kinematics:
-            robot = self._kinematics.robot
-            joints = column(_STATE, len(robot.joint_names))
-            tips = np.reshape([self._kinematics.tool_position(row) for row in joints], (-1, 3))
-            return Track(tips, joints[:, robot.arms[0].gripper_index], succeeded)
-        flange = column(_DROID_POSE, 6)
-        forward = Rotation.from_euler("xyz", np.nan_to_num(flange[:, 3:])).as_matrix()[:, :, 2]
-        forward[~np.isfinite(flange).all(axis=1)] = np.nan
-        tips = flange[:, :3] + _DROID_FLANGE_TO_FINGERTIPS_M * forward
-        return Track(tips, 1 - column(_DROID_GRIPPER, 1)[:, 0], succeeded)
-
-
-def _read_info(root: Path) -> dict[str, Any]:
-    file = root / "meta" / "info.json"
-    if not file.is_file():
-        cause = "it has no meta/info.json" if root.is_dir() else "it is not a folder"
-        raise InputError(f"{root} is not a LeRobot data set: {cause}")
-    try:
-        info = json.loads(file.read_bytes())
-        version, _, _ = info["codebase_version"], info["data_path"], info["features"].keys()
-    except KeyError as error:
-        raise InputError(f"{file} has no key {error}") from error
-    except (OSError, ValueError, TypeError, AttributeError, RecursionError) as error:
-        raise InputError(f"cannot read {file}: {one_line(error)}") from error
-    if version != "v3.0":
-        raise InputError(f"{root} is LeRobot {version}; ragu reads v3.0, which LeRobot converts to")
-    return info
+        if self._robot:
+            return joint_tracks(self._robot, column(_STATE, len(self._robot.home)), succeeded)
+        return droid_tracks(column(_DROID_POSE, 6), column(_DROID_GRIPPER, 1)[:, 0], succeeded)

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from ragu_core.arrays import Floats
-from ragu_core.demos.carries import MIN_CARRY_M, PATH_POINTS, carries
-from ragu_core.demos.categories import Category
+from ragu_core.demos.carries import MIN_CARRY_M, PATH_POINTS
+from ragu_core.demos.categories import PICK_AND_PLACE, Category
 from ragu_core.demos.recording import Recording
 from ragu_core.errors import InputError
 from ragu_core.schema import Record
@@ -34,6 +34,8 @@ class PoolIndex(Record):
     source: str
     demos: tuple[Demo, ...]
     skipped: tuple[Skipped, ...]
+    reference: int | None = None
+    """The demo that DTW measures from. None leaves it to the median."""
 
 
 _FORMAT = TensorFormat("pool", 1, PoolIndex)
@@ -50,6 +52,14 @@ class Pool:
     def waypoints(self) -> Floats:
         """(demos, phases, 3)."""
         return self.paths[:, :, -1]
+
+    def with_reference(self, episode: int) -> "Pool":
+        episodes = [demo.episode for demo in self.index.demos]
+        if episode not in episodes:
+            raise InputError(f"episode {episode} cannot be the reference: it is not in the pool")
+        return Pool(
+            self.index.model_copy(update={"reference": episodes.index(episode)}), self.paths
+        )
 
     def save(self, path: Path) -> None:
         _FORMAT.write(path, self.index, {"paths": self.paths})
@@ -76,8 +86,8 @@ def build_pool(
     skipped: list[Skipped] = []
     paths: list[Floats] = []
     for recording in recordings:
-        demo = Demo(episode=recording.episode, instruction=recording.instruction)
-        found = category.rejects(recording.instruction) or _paths_or_reason(recording)
+        demo = Demo(episode=recording.episode, instruction=recording.instruction or "")
+        found = category.rejects(recording.instruction) or _paths_or_reason(recording, category)
         if isinstance(found, str):
             skipped.append(Skipped(**demo.model_dump(), reason=found))
             continue
@@ -102,14 +112,19 @@ def summarise(skipped: Sequence[Skipped]) -> str:
     return "; ".join(f"{reason} ({count})" for reason, count in counts.most_common())
 
 
-def _paths_or_reason(recording: Recording) -> list[Floats] | str:
-    track = recording.read()
-    if not track.succeeded:
-        return "the episode failed"
-    if len(track.opening) < 3:
-        return "fewer than 3 frames"
-    if not (np.isfinite(track.fingertips_m).all() and np.isfinite(track.opening).all()):
-        return "a value is missing or not finite"
-    if np.abs(track.fingertips_m).max() > _MAX_REACH_M:
-        return f"positions are over {_MAX_REACH_M:g} m from the base, so are not in metres"
-    return carries(track) or f"no grasp carries an object {100 * MIN_CARRY_M:g} cm or more"
+def _paths_or_reason(recording: Recording, category: Category) -> list[Floats] | str:
+    tracks = recording.read()
+    for track in tracks:
+        if not track.succeeded:
+            return "the episode failed"
+        if len(track.opening) < 3:
+            return "fewer than 3 frames"
+        if not (np.isfinite(track.fingertips_m).all() and np.isfinite(track.opening).all()):
+            return "a value is missing or not finite"
+        if np.abs(track.fingertips_m).max() > _MAX_REACH_M:
+            return f"positions are over {_MAX_REACH_M:g} m from the base, so are not in metres"
+        if np.abs(track.opening - 0.5).max() > 1:
+            return "the gripper does not run from 0 to 1"
+    what = "grasp carries an object" if category.name == PICK_AND_PLACE.name else "stroke runs"
+    paths = [path for track in tracks for path in category.cut(track)]
+    return paths or f"no {what} {100 * MIN_CARRY_M:g} cm or more"

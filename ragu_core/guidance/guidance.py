@@ -8,7 +8,7 @@ from ragu_core.arrays import Floats, Mask
 from ragu_core.guidance.phases import Phase, PhaseTracker
 from ragu_core.guidance.steering import Course, Steering
 from ragu_core.policies.interface import Observation, Policy
-from ragu_core.retrieval.routes import Routes
+from ragu_core.retrieval.routes import USUAL_SIGMA_M, Routes
 from ragu_core.robot.chain import ToolPath, chain_of, tool_path
 from ragu_core.robot.description import Robot
 from ragu_core.settings import GuidanceSettings
@@ -17,6 +17,7 @@ _RELEASED_WITHIN_M = 0.12
 _NEAR_M = 0.07
 _ARRIVED_M = 0.008
 _INSIST_S = 2.0
+_DOUBT = (0.5, 3.0)  # the least and the most that uncertainty scales the slack by
 _WRIST_MARGIN_RAD = 0.05
 _RETREAT_M = np.array([[0.0, 0.0, 0.0], [0.0, 0.0, 0.08]])
 
@@ -31,20 +32,26 @@ class _Attempt:
 
 
 class Guidance:
-    def __init__(self, robot: Robot, settings: GuidanceSettings, routes: Routes) -> None:
-        candidates = routes.paths
-        self._grasp_heading_rad = routes.grasp_heading_rad if settings.align_grasp else None
-        self._robot, self._settings = robot, settings
-        retreat = np.tile(candidates[0, -1, -1] + _RETREAT_M, (len(candidates), 1, 1))
-        self._paths = {
-            Phase.REACH: candidates[:, 0],
-            Phase.CARRY: candidates[:, 1],
-            Phase.DONE: retreat,
-        }
+    def __init__(
+        self, robot: Robot, settings: GuidanceSettings, routes: Routes, period_s: float
+    ) -> None:
+        """`period_s` is the time between the policy's rows."""
+        self._robot, self._settings, self._period_s = robot, settings, period_s
         self._chain = chain_of(robot)
         self._gripper = robot.arms[0].gripper_index
         self._tracker = PhaseTracker()
-        self._attempt = _Attempt()
+        self._take_up(routes)
+
+    def follow(self, routes: Routes) -> None:
+        """Carry on in the same phase, along new routes if an object has moved."""
+        if routes is not self._routes and not np.array_equal(routes.paths, self._routes.paths):
+            self._take_up(routes)
+
+    def _take_up(self, routes: Routes) -> None:
+        self._routes, self._attempt = routes, _Attempt()
+        reach, carry = routes.paths.transpose(1, 0, 2, 3)
+        retreat = np.tile(carry[0, -1] + _RETREAT_M, (len(carry), 1, 1))
+        self._paths = {Phase.REACH: reach, Phase.CARRY: carry, Phase.DONE: retreat}
 
     @property
     def chosen(self) -> int | None:
@@ -68,13 +75,15 @@ class Guidance:
         insists = self._out_of_patience(distance_m, now_ns) or (
             corrected and settings.patience_s > 0
         )
-        tube_m = 0.0 if insists or self._tracker.dwell_s else settings.tube_m
+        doubt = float(np.clip(self._routes.sigmas_m[phase != Phase.REACH] / USUAL_SIGMA_M, *_DOUBT))
+        tube_m = 0.0 if insists or self._tracker.dwell_s else settings.tube_m * doubt
         course = Course(paths, tool, tube_m, self._tracker.dwell_s)
-        if phase == Phase.REACH and self._grasp_heading_rad is not None:
-            turn_rad = self._turn(here, seen.joints, self._grasp_heading_rad)
+        heading_rad = self._routes.grasp_heading_rad
+        if phase == Phase.REACH and settings.align_grasp and heading_rad is not None:
+            turn_rad = self._turn(here, seen.joints, heading_rad)
             course = replace(course, heading_rad=here.headings[0], turn_rad=turn_rad)
         kept = self.chosen if settings.keep_candidate else None
-        steering = Steering(self._chain, settings, course, self._robot.period_s, kept)
+        steering = Steering(self._chain, settings, course, self._period_s, kept)
         rows = policy.sample(seen, rng, steering)
         self._attempt.chosen = steering.chosen
         if not (settings.weight and settings.gripper_radius_m):
@@ -84,14 +93,16 @@ class Guidance:
         distances = np.linalg.norm(offsets, axis=1)
         if phase == Phase.REACH:
             # Perception knows an object's height far better than its place on the table.
-            distances[offsets[:, 2] > settings.grasp_height_m] = np.inf
+            distances[offsets[:, 2] > settings.grasp_height_m * max(doubt, 1)] = np.inf
         nearest, state = np.minimum.accumulate(distances), float(phase != Phase.CARRY)
         if phase == Phase.DONE:
             rows[:, self._gripper] = state
         elif insists:
             rows[:, self._gripper] = np.where(nearest < _ARRIVED_M, 1 - state, state)
         else:
-            self._gate_gripper(rows, nearest > settings.gripper_radius_m, state, now_ns)
+            self._gate_gripper(
+                rows, nearest > settings.gripper_radius_m * max(doubt, 1), state, now_ns
+            )
         return rows
 
     def _update_phase(self, seen: Observation, tool: Floats) -> Phase:

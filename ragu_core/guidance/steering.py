@@ -8,7 +8,8 @@ import numpy as np
 from ragu_core.arrays import Floats
 from ragu_core.guidance.kernels import descent, gradient_norms, match
 from ragu_core.policies.interface import ActionMap, Velocity
-from ragu_core.robot.chain import Chain, tool_path
+from ragu_core.robot.chain import Chain, chain_of, tool_path
+from ragu_core.robot.description import Robot
 from ragu_core.settings import GuidanceSettings
 
 _TURN_RAD_S = 1.3
@@ -74,3 +75,10 @@ class Steering:
             return unguided - weight / (1 - time) * step
 
         return guided
+
+
+def compile_kernels(robot: Robot) -> None:
+    """Compiling takes seconds the first time, and a chunk that waited for it would go stale."""
+    rows, course = np.tile(robot.home, (2, 1)), Course(np.zeros((1, 2, 3)), np.ones(3), 0.0)
+    steering = Steering(chain_of(robot), GuidanceSettings(), course, 1.0)
+    steering(lambda chunk, _: chunk, ActionMap(rows, rows))(rows, 0.0)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ragu_core.arrays import Floats, Pixels
+from ragu_core.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -13,6 +14,15 @@ class Calibration:
     """(3, 3) pinhole matrix, in pixels."""
     base_from_camera: Floats
     """(4, 4) pose of the optical frame: x right, y down, z forward."""
+
+    def __post_init__(self) -> None:
+        if not min(self.intrinsics.diagonal()) > 0:
+            raise InputError("a camera's intrinsics are not set")
+
+    def ray(self, pixel: Floats) -> Floats:
+        """(3,) the unit direction, in the base frame, through a column and row."""
+        direction = self.base_from_camera[:3, :3] @ np.linalg.solve(self.intrinsics, [*pixel, 1])
+        return direction / np.linalg.norm(direction)
 
     def project(self, points: Floats) -> Floats:
         """(..., 2) pixel columns and rows of (..., 3) points in the base frame."""
@@ -33,6 +43,12 @@ class Calibration:
 class RgbdFrame:
     rgb: Pixels
     """(H, W, 3)."""
-    depth_m: Floats
+    depth_m: Floats | None
     """(H, W) along the optical axis, aligned to `rgb`. Zero or NaN is a hole."""
     calibration: Calibration
+
+    def __post_init__(self) -> None:
+        if self.depth_m is not None and self.depth_m.shape != self.rgb.shape[:2]:
+            raise InputError(
+                "the depth image is not aligned to the colour image: their sizes differ"
+            )

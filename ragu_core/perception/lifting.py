@@ -96,6 +96,11 @@ def grasp_heading(points: Floats) -> float | None:
     return float(np.arctan2(axes[1, 0], axes[0, 0])) if long > _MIN_ASPECT**2 * narrow else None
 
 
+def length_of(points: Floats) -> float:
+    """The object's longer extent on the table."""
+    return float(np.ptp(points[:, :2] @ _axes(points)[1][:, -1]))
+
+
 def _axes(points: Floats) -> tuple[Floats, Floats]:
     """Variances (2,) and directions (2, 2) of the outline from above, the narrow one first."""
     # One vote for each patch of table: the end nearer the camera has more pixels.

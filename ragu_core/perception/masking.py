@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from ragu_core.arrays import Floats, Mask, Pixels
+from ragu_core.perception.camera import RgbdFrame
 from ragu_core.robot.kinematics import Capsules
 
 _MARGIN_M = 0.02  # calibration and depth error
@@ -21,6 +22,20 @@ def robot_mask(points: Floats, body: Capsules) -> Mask:
     # Grown by one cell, which covers holes in the depth and the cells on the outline.
     grown = cv2.dilate(inside.astype(np.uint8), np.ones((3, 3), np.uint8))
     return cv2.resize(grown, points.shape[1::-1], interpolation=cv2.INTER_NEAREST) > 0
+
+
+def drawn_robot_mask(frame: RgbdFrame, body: Capsules) -> Mask:
+    """(H, W) the robot's outline, for a camera with no depth. It covers what is in front, too."""
+    calibration, mask = frame.calibration, np.zeros(frame.rgb.shape[:2], np.uint8)
+    centres = np.linspace(body.starts, body.ends, 8).reshape(-1, 3)
+    ranges_m = (centres - calibration.base_from_camera[:3, 3]) @ calibration.base_from_camera[:3, 2]
+    for centre, range_m, radius in zip(centres, ranges_m, np.tile(body.radii, 8), strict=True):
+        if range_m > radius:
+            radius_px = round(calibration.intrinsics[0, 0] * (radius + _MARGIN_M / 2) / range_m)
+            cv2.circle(
+                mask, calibration.project(centre).round().astype(int).tolist(), radius_px, 1, -1
+            )
+    return mask > 0
 
 
 def paint_out(rgb: Pixels, mask: Mask) -> Pixels:

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ragu_core.arrays import Floats, Pixels
-from ragu_core.errors import RaguError
 from ragu_core.perception.lifting import Solid, inside
 
 if TYPE_CHECKING:
@@ -17,43 +16,36 @@ _CLOSE_UP_DETAIL = 0.6
 _MAX_CLOSE_UPS = 6
 _SAME_OBJECT_OVERLAP = 0.5
 
-
-class NotFoundError(RaguError):
-    """This frame does not show an object of the task. A later one may."""
+Matches = dict[str, tuple[float, Solid]]
 
 
-def find_objects(
+def search(
     detector: "Detector", rgb: Pixels, solids: list[Solid], names: Sequence[str], min_score: float
-) -> list[Solid]:
-    """One solid for each name. No solid answers to two names: the surer one has it."""
-    if not solids:
-        raise NotFoundError(
-            f"no {names[0]} found: the depth image shows nothing on the table; if there is "
-            "something, check the camera's calibration"
-        )
-    sightings: list[tuple[float, int, Solid]] = []
-    found: dict[int, Solid] = {}
-    for (left, top, right, bottom), detail in _views(rgb, solids, found):
+) -> Matches:
+    """The best score and solid for each name, which may fall short of `min_score`, or be missing.
+
+    No solid answers to two names: the surer one has it.
+    """
+    sightings: list[tuple[float, str, Solid]] = []
+    matches: Matches = {}
+    found: list[Solid] = []
+    for (left, top, right, bottom), detail in _crops(rgb, solids, found):
         detections = detector.detect(rgb[top:bottom, left:right], names, detail)
-        for index, detection in enumerate(detections):
+        for name, detection in zip(names, detections, strict=True):
             if solid := inside(detection.box + np.array([left, top] * 2), solids):
-                sightings.append((detection.score, index, solid))
-        found.clear()
-        for score, index, solid in sorted(sightings, key=lambda sighting: -sighting[0]):
-            if score >= min_score and index not in found and not _among(solid, found):
-                found[index] = solid
+                sightings.append((detection.score, name, solid))
+        matches, found[:] = {}, []
+        for score, name, solid in sorted(sightings, key=lambda sighting: -sighting[0]):
+            if name not in matches and not _among(solid, found):
+                matches[name] = score, solid
+                found += [solid] * (score >= min_score)
         if len(found) == len(names):
-            return [found[index] for index in range(len(names))]
-    missing = next(index for index in range(len(names)) if index not in found)
-    scores = [s for s, index, solid in sightings if index == missing and not _among(solid, found)]
-    raise NotFoundError(
-        f"no {names[missing]} found: the detector's best score is {max(scores, default=0):.1f}, "
-        f"and perception.min_score is {min_score:g}"
-    )
+            break
+    return matches
 
 
-def _views(
-    rgb: Pixels, solids: list[Solid], found: dict[int, Solid]
+def _crops(
+    rgb: Pixels, solids: list[Solid], found: list[Solid]
 ) -> Iterator[tuple[list[int], float]]:
     """The whole frame, then close-ups of the solids that are not yet in `found`."""
     size = np.array(rgb.shape[1::-1])
@@ -71,8 +63,8 @@ def _views(
                 yield corners.astype(int).ravel().tolist(), _CLOSE_UP_DETAIL
 
 
-def _among(solid: Solid, found: dict[int, Solid]) -> bool:
-    for other in found.values():
+def _among(solid: Solid, others: list[Solid]) -> bool:
+    for other in others:
         shared = np.concatenate(
             [np.maximum(solid.box, other.box)[:2], np.minimum(solid.box, other.box)[2:]]
         )

@@ -15,11 +15,11 @@ class FlowShape(Record):
     joint_names: tuple[str, ...]
     cameras: tuple[str, ...]
     period_s: PositiveFloat
-    rows: int = Field(16, ge=2, le=200)
-    steps: int = Field(10, ge=1, le=100)
-    image_px: int = Field(64, ge=16, le=256, multiple_of=16)
-    width: int = Field(384, ge=8, le=1024)
-    blocks: int = Field(3, ge=1, le=12)
+    rows: int = Field(default=16, ge=2, le=200)
+    steps: int = Field(default=10, ge=1, le=100)
+    image_px: int = Field(default=64, ge=16, le=256, multiple_of=16)
+    width: int = Field(default=384, ge=8, le=1024)
+    blocks: int = Field(default=3, ge=1, le=12)
 
 
 class _Block(nn.Module):

@@ -18,7 +18,7 @@ _FORMAT = TensorFormat("flow-policy", 1, FlowShape)
 
 
 class FlowPolicy:
-    needs_objects = False
+    needs_objects, denoises = False, True
 
     def __init__(self, network: FlowNetwork) -> None:
         self._network = network.eval()

@@ -52,6 +52,10 @@ class Policy(Protocol):
     def needs_objects(self) -> bool:
         """Whether it must hold perceived object positions too."""
 
+    @property
+    def denoises(self) -> bool:
+        """Whether it takes a guide."""
+
     def sample(
         self, observation: Observation, rng: np.random.Generator, guide: Guide | None = None
     ) -> Floats:

@@ -1,7 +1,6 @@
-"""A LeRobot ACT checkpoint, run through its own pre- and post-processors."""
+"""LeRobot's ACT, pi0, pi0.5, SmolVLA and GR00T, each through its own pre- and post-processors."""
 
-import logging
-import warnings
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -9,82 +8,101 @@ import numpy as np
 import torch
 
 from ragu_core.arrays import Floats
-from ragu_core.errors import InputError, RaguError, one_line
+from ragu_core.errors import InputError
+from ragu_core.policies.action_space import ActionSpace, Steer, camera_names, probed
 from ragu_core.policies.interface import Guide, Observation
-from ragu_core.robot.description import Robot
+from ragu_core.policies.lerobot_checkpoint import load_checkpoint
+from ragu_core.policies.seams import seeded, steering_denoise_step, steering_groot
 
 STATE, OBJECTS, ACTION = "observation.state", "observation.environment_state", "action"
-_IMAGES = "observation.images."
+IMAGES = "observation.images."
 
 
 class LeRobotPolicy:
-    def __init__(self, folder: Path, robot: Robot) -> None:
-        self._folder = folder
-        self._policy, self._before, self._after = _load(folder)
-        self._features = self._policy.config.input_features
-        for key, feature in (self._features | self._policy.config.output_features).items():
-            if key in (STATE, ACTION) and tuple(feature.shape) != robot.home.shape:
-                raise InputError(
-                    f"{folder}: its {key} is {feature.shape[0]} wide, but {robot.name} has "
-                    f"{len(robot.home)} joints"
-                )
-        self.cameras = tuple(
-            key.removeprefix(_IMAGES) for key in self._policy.config.image_features
-        )
-        self.needs_objects = OBJECTS in self._features
+    def __init__(self, folder: Path, space: ActionSpace) -> None:
+        self._folder, self._space = folder, space
+        self._checkpoint = load_checkpoint(folder)
+        self._config = config = self._checkpoint.policy.config
+        self._check_joints()
+        # A checkpoint may rename the data set's cameras to its own, and pad with empty ones.
+        renamed = {
+            new: old
+            for step in self._checkpoint.before.steps
+            for old, new in getattr(step, "rename_map", {}).items()
+        }
+        self._image_sizes = {
+            renamed.get(key, key).removeprefix(IMAGES): feature.shape[1:]
+            for key, feature in config.image_features.items()
+            if "empty_camera" not in key and (key in renamed or not renamed)
+        }
+        self._cameras = camera_names(space.settings, tuple(self._image_sizes))
+        self.cameras = tuple(dict.fromkeys(self._cameras.values()))
+        self.needs_objects = OBJECTS in config.input_features
+        self.denoises = config.type != "act"
 
     @torch.inference_mode()
     def sample(
         self, observation: Observation, rng: np.random.Generator, guide: Guide | None = None
     ) -> Floats:
-        if guide:
-            raise InputError(
-                "ACT does not denoise, so it cannot be guided: set guidance.enabled off"
+        batch = self._checkpoint.before(self._batch(observation))
+        with seeded(rng), self._steering(guide, observation.joints):
+            chunk = self._checkpoint.policy.predict_action_chunk(batch)
+        return self._space.joints(self._unnormalise(chunk), observation.joints)
+
+    def _unnormalise(self, chunk: torch.Tensor) -> Floats:
+        return self._checkpoint.after(chunk.float())[0].double().numpy()
+
+    def _steering(self, guide: Guide | None, present: Floats) -> AbstractContextManager[None]:
+        if not guide:
+            return nullcontext()
+        policy, is_groot = self._checkpoint.policy, self._config.type == "groot"
+
+        def steer_for(padded: tuple[int, ...], _: dict[str, Any]) -> tuple[Steer, tuple[int, int]]:
+            rows = (
+                policy._resolve_prediction_horizon(torch.empty(1, *padded))
+                if is_groot
+                else padded[0]
             )
-        batch = {STATE: torch.tensor(observation.joints, dtype=torch.float32)}
+            to_actions = probed(
+                lambda x: self._unnormalise(torch.tensor(x[None])), (rows, len(present))
+            )
+            return self._space.steer(guide, to_actions, present), (rows, len(present))
+
+        if is_groot:
+            return steering_groot(policy._groot_model.action_head, steer_for)
+        return steering_denoise_step(policy.model, steer_for)
+
+    def _batch(self, observation: Observation) -> dict[str, Any]:
+        state = torch.tensor(self._space.state(observation.joints), dtype=torch.float32)
+        batch: dict[str, Any] = {STATE: state, "task": observation.instruction}
         if self.needs_objects:
             batch[OBJECTS] = torch.tensor(observation.objects.ravel(), dtype=torch.float32)
-            if batch[OBJECTS].shape != tuple(self._features[OBJECTS].shape):
+            (width,) = self._config.input_features[OBJECTS].shape
+            if len(batch[OBJECTS]) != width:
                 raise InputError(
-                    f"{self._folder} takes {self._features[OBJECTS].shape[0] / 3:g} object "
-                    f"positions, and {len(observation.objects)} arrived"
+                    f"{self._folder} takes {width / 3:g} object positions, and "
+                    f"{len(observation.objects)} arrived"
                 )
-        for camera in self.cameras:
-            image = torch.tensor(observation.images[camera]).permute(2, 0, 1)[None] / 255
-            size = self._features[_IMAGES + camera].shape[1:]
-            batch[_IMAGES + camera] = torch.nn.functional.interpolate(image, size, mode="area")[0]
-        return (
-            self._after(self._policy.predict_action_chunk(self._before(batch)))[0].double().numpy()
-        )
+        for key, size in self._image_sizes.items():
+            image = torch.tensor(observation.images[self._cameras[key]]).permute(2, 0, 1) / 255
+            batch[IMAGES + key] = torch.nn.functional.interpolate(image[None], size, mode="area")[0]
+        return batch
 
-
-def _load(folder: Path) -> tuple[Any, Any, Any]:
-    logging.getLogger("lerobot").setLevel(logging.ERROR)
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", FutureWarning)
-            from lerobot.configs.policies import PreTrainedConfig
-            from lerobot.policies.factory import get_policy_class, make_pre_post_processors
-    except ImportError as error:
-        raise RaguError(f"{folder} needs LeRobot, on Python 3.12: {one_line(error)}") from error
-    device = "cuda" if torch.cuda.is_available() else "cpu"
-    try:
-        config = PreTrainedConfig.from_pretrained(folder)
-        if config.type != "act":
-            raise ValueError(f"it is a {config.type} policy, and ragu runs LeRobot's ACT only")
-        config.device, config.pretrained_backbone_weights = device, None
-        policy = get_policy_class(config.type).from_pretrained(folder, config=config, strict=True)
-        on_device = {"device_processor": {"device": device}}
-        before, after = make_pre_post_processors(
-            config, str(folder), preprocessor_overrides=on_device
-        )
-    except Exception as error:  # LeRobot, draccus, torch and safetensors each raise their own
-        raise InputError(f"cannot load {folder} as a LeRobot policy: {one_line(error)}") from error
-    # LeRobot passes a value through unscaled when its statistics are missing.
-    for pipeline, features in ((before, config.input_features), (after, config.output_features)):
-        known = {key for step in pipeline.steps for key in getattr(step, "stats", None) or ()}
-        for key, feature in features.items():
-            mode = config.normalization_mapping.get(feature.type.value, "IDENTITY")
-            if key not in known and mode != "IDENTITY":
-                raise InputError(f"{folder} has no normalisation statistics for {key}")
-    return policy, before, after
+    def _check_joints(self) -> None:
+        config, robot = self._config, self._space.robot
+        # pi0 and its kin declare a state as wide as their padding when the data set gave none.
+        padded = {STATE: getattr(config, "max_state_dim", None)}
+        for key, feature in (config.input_features | config.output_features).items():
+            if key in (STATE, ACTION) and feature.shape[0] not in (
+                len(robot.home),
+                padded.get(key),
+            ):
+                raise InputError(
+                    f"{self._folder}: its {key} is {feature.shape[0]} wide, but {robot.name} has "
+                    f"{len(robot.home)} joints"
+                )
+        names = tuple(getattr(config, "action_feature_names", None) or ())
+        if set(names) == set(robot.joint_names) and names != robot.joint_names:
+            raise InputError(
+                f"{self._folder} orders the joints {', '.join(names)}, unlike {robot.name}"
+            )

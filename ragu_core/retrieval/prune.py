@@ -1,29 +1,59 @@
-"""Keeping the few warped paths that are most like the pool as a whole."""
+"""Keeping the few warped paths that are nearest a reference by DTW."""
 
-import warnings
 from dataclasses import replace
 
 import numpy as np
+from numba import njit
+from scipy.ndimage import maximum_filter1d, minimum_filter1d
+from tslearn.metrics import cdist_dtw
 
+from ragu_core.arrays import Floats, Ints
 from ragu_core.retrieval.routes import Routes
 
-with warnings.catch_warnings():
-    warnings.filterwarnings("ignore", "h5py not installed")
-    from tslearn.metrics import cdist_dtw
-
 _BAND_SHARE = 0.1
+_MEDIAN_OF = 500
 
 
 def prune(routes: Routes, count: int) -> Routes:
-    """The `count` paths nearest the reference by DTW, in order.
-
-    The reference is the pool's pointwise median, which no single odd demo can move.
-    """
+    """Unless the pool names a reference, it is the pointwise median, which no odd demo can move."""
     whole = routes.paths.reshape(len(routes.paths), -1, 3)
-    distances = cdist_dtw(
-        whole,
-        np.median(whole, axis=0)[None],
-        global_constraint="sakoe_chiba",
-        sakoe_chiba_radius=round(_BAND_SHARE * whole.shape[1]),
+    if routes.reference is None:
+        reference = np.median(whole[:: 1 + len(whole) // _MEDIAN_OF], axis=0)
+    else:
+        reference = whole[routes.reference]
+    kept = nearest(whole, reference, count, band=round(_BAND_SHARE * whole.shape[1]))
+    return replace(routes, paths=routes.paths[kept], reference=None)
+
+
+def nearest(paths: Floats, reference: Floats, count: int, band: int) -> Ints:
+    """The indices of exactly the `count` paths (N, P, 3) nearest `reference`, nearest first.
+
+    Keogh's lower bound is cheap, so DTW is computed in its order, in doubling batches, only until
+    the bound passes the worst distance kept.
+    """
+    low, high = (
+        f(reference, 2 * band + 1, axis=0, mode="nearest")
+        for f in (minimum_filter1d, maximum_filter1d)
     )
-    return replace(routes, paths=routes.paths[np.argsort(distances[:, 0], kind="stable")[:count]])
+    bounds = _keogh(np.ascontiguousarray(paths).reshape(len(paths), -1), low.ravel(), high.ravel())
+    order, worst = np.argsort(bounds, kind="stable"), np.inf
+    distances: Floats = np.empty(0)
+    while len(batch := order[len(distances) : 2 * max(len(distances), 2 * count)]):
+        if not len(batch := batch[bounds[batch] <= worst]):
+            break
+        found = cdist_dtw(paths[batch], reference[None], "sakoe_chiba", sakoe_chiba_radius=band)
+        distances = np.append(distances, found)
+        worst = np.sort(distances)[:count][-1]
+    return order[np.argsort(distances, kind="stable")[:count]]
+
+
+@njit(cache=True, fastmath=True)
+def _keogh(paths: Floats, low: Floats, high: Floats) -> Floats:
+    """(N,) how far each flattened path strays outside the reference's envelope."""
+    bounds = np.empty(len(paths))
+    for n in range(len(paths)):
+        total = 0.0
+        for i in range(len(low)):
+            total += max(paths[n, i] - high[i], low[i] - paths[n, i], 0.0) ** 2
+        bounds[n] = np.sqrt(total)
+    return bounds

@@ -1,14 +1,38 @@
 """What perception hands to retrieval, and retrieval to guidance."""
 
+import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from ragu_core.arrays import Floats
+from ragu_core.errors import InputError
+
+USUAL_SIGMA_M = 0.01
+"""The error of a waypoint from one depth camera a metre away."""
+_MAX_POINTS = 1_000_000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Routes:
     paths: Floats
-    """(K, phases, P, 3) fingertip positions in the base frame. Each phase ends at a waypoint."""
+    """(K, 2, P, 3) fingertip positions in the base frame. Each phase ends at a waypoint."""
     grasp_heading_rad: float | None = None
     """The direction about the vertical, either way round, in which the fingers should close.
     None for an object that is as wide one way as another."""
+    sigmas_m: tuple[float, float] = (USUAL_SIGMA_M, USUAL_SIGMA_M)
+    """How far each waypoint is likely to be out."""
+    reference: int | None = None
+    """The path that pruning measures from, if the pool's maker chose one."""
+
+    def __post_init__(self) -> None:
+        shape = self.paths.shape
+        if len(shape) != 4 or shape[1::2] != (2, 3) or shape[0] < 1 or shape[2] < 2:
+            raise InputError(f"a set of paths has shape {shape}; expected (K, 2, P, 3)")
+        if self.paths.size > 3 * _MAX_POINTS or not np.isfinite(self.paths).all():
+            raise InputError(f"a set of paths must be finite, with {_MAX_POINTS} points at most")
+        sigmas_fit = len(self.sigmas_m) == 2 and all(0 < sigma < 1 for sigma in self.sigmas_m)
+        if not (sigmas_fit and math.isfinite(self.grasp_heading_rad or 0)):
+            raise InputError("a set of paths has an impossible heading or uncertainty")
+        if not 0 <= (self.reference or 0) < shape[0]:
+            raise InputError(f"a set of {shape[0]} paths has no path {self.reference}")

@@ -36,8 +36,11 @@ class Kinematics:
 
     def base_from_tool(self, joints: Floats, arm: int = 0) -> Floats:
         """(4, 4) pose of the point between the fingertips."""
-        pin.forwardKinematics(self._model, self._data, self._configuration(joints))
-        return pin.updateFramePlacement(self._model, self._data, self._tools[arm]).homogeneous
+        return self._pose(self._tools[arm], joints)
+
+    def base_from(self, frame: str, joints: Floats) -> Floats:
+        """(4, 4) pose of any link of the URDF."""
+        return self._pose(self._model.getFrameId(frame), joints)
 
     def tool_position(self, joints: Floats, arm: int = 0) -> Floats:
         """(3,) in metres."""
@@ -79,6 +82,10 @@ class Kinematics:
     def _shapes(self) -> pin.GeometryModel:
         urdf = str(self.robot.files[1])
         return pin.buildGeomFromUrdf(self._model, urdf, pin.GeometryType.COLLISION)
+
+    def _pose(self, frame: int, joints: Floats) -> Floats:
+        pin.forwardKinematics(self._model, self._data, self._configuration(joints))
+        return pin.updateFramePlacement(self._model, self._data, frame).homogeneous
 
     def _configuration(self, joints: Floats) -> Floats:
         self._q[self._in_q] = self.robot.to_positions(joints)

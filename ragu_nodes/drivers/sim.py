@@ -5,7 +5,7 @@ from rclpy.task import Future
 from sensor_msgs.msg import JointState
 from std_srvs.srv import Trigger
 
-from ragu_nodes import messages, topics
+from ragu_nodes import images, messages, topics
 from ragu_nodes.node import RaguNode
 from ragu_sim.tasks.catalogue import TASKS
 from ragu_sim.tasks.task import Score
@@ -53,7 +53,7 @@ class SimDriver(RaguNode):
         """Run the physics up to the present, which is returned."""
         now_ns = self.now_ns()
         step_ns = min(max(now_ns - self._simulated_ns, 0), _MAX_CATCH_UP_NS)
-        self._task.world.advance(step_ns)
+        self._task.advance(step_ns)
         self._simulated_ns = now_ns
         self._running_ns += step_ns * self.episode.running
         return now_ns
@@ -74,7 +74,7 @@ class SimDriver(RaguNode):
         self._objects.publish(messages.from_objects(now_ns, self._task.perceived_objects))
         for camera, publisher in self._images.items():
             if publisher.get_subscription_count():
-                publisher.publish(messages.from_image(now_ns, world.cameras.rgb(camera)))
+                publisher.publish(images.from_image(now_ns, world.cameras.rgb(camera)))
         state = msg.SimState(header=messages.header(now_ns), qpos=messages.doubles(world.data.qpos))
         state.episode, state.seed = self.episode.id if self._score else 0, self._seed
         self._states.publish(state)
@@ -82,7 +82,7 @@ class SimDriver(RaguNode):
     def _publish_rgbd(self) -> None:
         for camera, publisher in self._rgbd.items():
             if publisher.get_subscription_count():
-                publisher.publish(messages.from_rgbd(self._catch_up(), self._task.rgbd(camera)))
+                publisher.publish(images.from_rgbd(self._catch_up(), self._task.rgbd(camera)))
 
     def _on_episode(self) -> None:
         if self.episode.active and self._ended_ns is None:

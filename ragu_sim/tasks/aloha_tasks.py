@@ -98,7 +98,7 @@ class TransferCube(AlohaTask):
     def still_done(self) -> bool:
         cube = self.pose("box").translation
         left, right = (np.linalg.norm(cube - self.world.true_tool(a).translation) for a in (0, 1))
-        return bool(cube[2] > 0.1 and left < min(0.05, right))
+        return bool(cube[2] > 0.1 and left < 0.05 and left < right)
 
     def misses(self, nominal: Floats) -> dict[int, Floats]:
         left, right = (self.planned_tool(nominal, arm).translation for arm in (LEFT, RIGHT))

@@ -25,17 +25,20 @@ _BANANA_RADIUS_M = 0.018 * _BANANA_SCALE
 
 _REACH_M = np.array([[0.38, -0.27], [0.64, 0.27]])
 _MIN_SEPARATION_M = 0.24
+_CAMERA_SHIFTS = ("camera", "camera-blocked", "camera-moved")
+_SIDE_AZIMUTH_RAD = 0.6
+_SLIDE_M, _SLIDE_WHEN_WITHIN_M = 0.1, 0.2
 _OPERATOR_VIEW_M = np.array([[1.45, 0.15, 0.7], [0.45, 0.05, 0.2]])
 
 
 class BananaInBowl(Task):
     time_limit_s = 20.0
-    shifts = (*Task.shifts, "camera")
+    shifts = (*Task.shifts, *_CAMERA_SHIFTS)
     failures = Failures(moved_m=(0.01, 0.06), arm_m=(0.015, 0.04), turned_rad=(0.35, 0.75))
     graspable: ClassVar = {"banana": 0}
     wrist_cameras = ("wrist",)
     cameras = ("external", "wrist")
-    depth_cameras = ("external",)
+    depth_cameras = ("external", "side")
 
     def __init__(self, detailed: bool = False) -> None:
         spec = franka_scene(detailed)
@@ -49,17 +52,37 @@ class BananaInBowl(Task):
         world.reset(robot.home + ~robot.is_gripper * rng.uniform(-0.05, 0.05, len(robot.home)))
         banana = bowl = np.zeros(2)
         while np.linalg.norm(banana - bowl) < _MIN_SEPARATION_M:
-            banana, bowl = rng.uniform(*_REACH_M, size=(2, 2))
+            banana, bowl = rng.uniform(_REACH_M[0], _REACH_M[1], size=(2, 2))
         half_yaw = rng.uniform(0, np.pi)
         turned = [np.cos(half_yaw), 0, 0, np.sin(half_yaw)]
         world.data.joint("banana").qpos = [*banana, _BANANA_RADIUS_M, *turned]
         world.data.joint("bowl").qpos[:2] = bowl
         side = rng.choice([-1, 1])
-        azimuth = side * np.pi / 2 if shift == "camera" else 0.0
+        azimuth = side * np.pi / 2 if shift in _CAMERA_SHIFTS else 0.0
         world.cameras.aim("external", external_camera_position(azimuth), TABLE_CENTRE_M)
         world.cameras.aim("operator", *_OPERATOR_VIEW_M)
         world.cameras.reset(rng.spawn(1)[0])
         self._laid_at = np.array([*banana, _BANANA_RADIUS_M])
+        world.cameras.aim(
+            "side", external_camera_position(-side * _SIDE_AZIMUTH_RAD), TABLE_CENTRE_M
+        )
+        if shift == "camera-blocked":
+            lens = world.model.camera(rng.choice(self.depth_cameras)).pos
+            world.model.body("obstacle").pos = 0.8 * lens + 0.2 * TABLE_CENTRE_M
+        self._slide_to: Floats | None = None
+        while shift == "camera-moved" and self._slide_to is None:
+            angle = rng.uniform(0, 2 * np.pi)
+            spot = banana + _SLIDE_M * np.array([np.cos(angle), np.sin(angle)])
+            in_reach = ((spot > _REACH_M[0] - 0.03) & (spot < _REACH_M[1] + 0.03)).all()
+            if in_reach and np.linalg.norm(spot - bowl) > _MIN_SEPARATION_M - 0.04:
+                self._slide_to = spot
+
+    def advance(self, duration_ns: int) -> None:
+        super().advance(duration_ns)
+        if self._slide_to is not None:
+            gap = self.world.true_tool(0).translation - self.banana_position()
+            if np.linalg.norm(gap) < _SLIDE_WHEN_WITHIN_M:
+                self.world.data.joint("banana").qpos[:2], self._slide_to = self._slide_to, None
 
     def succeeded(self) -> bool:
         """The banana lies at rest in the upright bowl, and the gripper has let go."""

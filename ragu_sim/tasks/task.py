@@ -63,6 +63,9 @@ class Task(ABC):
             self._knock = None
         self.world.command(joints)
 
+    def advance(self, duration_ns: int) -> None:
+        self.world.advance(duration_ns)
+
     def pose(self, body: str) -> pin.SE3:
         """The true pose of a free body."""
         x, y, z, w, *vector = self._free_joint(body)

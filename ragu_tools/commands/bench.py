@@ -8,7 +8,7 @@ from dataclasses import asdict
 from ragu_core.errors import unknown
 from ragu_tools.report import Report, table
 
-_NAMES = ("guidance", "residual", "control")
+_NAMES = ("guidance", "prune", "residual", "control")
 
 
 def run(arguments: argparse.Namespace) -> Report:

@@ -14,6 +14,7 @@ from ragu_tools.report import Report
 from ragu_tools.ros import Client
 
 if TYPE_CHECKING:
+    from ragu_tools.footage import Moment
     from ragu_tools.video import Take
 
 _TITLES = {"base": "Policy alone", "ragu": "Policy + RAGu"}
@@ -48,7 +49,7 @@ def run(arguments: argparse.Namespace) -> Report:
 
 def _take(title: str, settings: Settings) -> "Take":
     print(f"\n{title}: starting the nodes ...", flush=True)
-    moments = []
+    moments: list[Moment] = []
 
     def attach(client: Client, processes: Processes) -> None:
         from ragu_tools.footage import Footage

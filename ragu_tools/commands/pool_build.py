@@ -13,13 +13,16 @@ from ragu_tools.report import Report
 
 
 def run(arguments: argparse.Namespace) -> Report:
-    category, source = category_named(arguments.category), arguments.source
+    category = category_named(arguments.category).extended(arguments.keyword, arguments.unlabelled)
+    source = arguments.source
     robot = load_robot(arguments.robot) if arguments.robot else None
     # A pool is shared with others, so it names its data set and not the path to it.
     name = source if source.startswith(METAWORLD) else Path(source).resolve().name
     recordings = open_source(source, arguments.demos, robot)
     with replacing(arguments.output) as scratch:
         pool = build_pool(recordings, category, name, arguments.demos)
+        if arguments.reference is not None:
+            pool = pool.with_reference(arguments.reference)
         pool.save(scratch)
     report = describe(pool)
     return Report(report.data, f"{report.text.splitlines()[0]}\nwrote {arguments.output}")

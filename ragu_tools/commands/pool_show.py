@@ -4,11 +4,16 @@ import argparse
 
 from ragu_core.demos.pool import Pool, summarise
 from ragu_sim.pools import open_pool
+from ragu_tools.pool_plot import plot, sketch
 from ragu_tools.report import Report, printable, table
 
 
 def run(arguments: argparse.Namespace) -> Report:
-    return describe(open_pool(arguments.file))
+    pool = open_pool(arguments.file)
+    if arguments.plot:
+        plot(pool, arguments.plot)
+    report = describe(pool)
+    return Report(report.data, f"{report.text}\n\n{sketch(pool)}")
 
 
 def describe(pool: Pool) -> Report:

@@ -3,6 +3,7 @@
 import argparse
 import signal
 import sys
+from typing import Any
 
 from ragu_tools.live import run_graph
 from ragu_tools.options import settings_from
@@ -16,7 +17,7 @@ def run(arguments: argparse.Namespace) -> Report:
         signal.signal(number, signal.default_int_handler)
     live = run_graph(settings_from(arguments, arguments.method))
     episodes, successes = len(live.outcomes), sum(outcome.success for outcome in live.outcomes)
-    data = {
+    data: dict[str, Any] = {
         "episodes": episodes,
         "successes": successes,
         "wilson95": wilson95(successes, episodes),

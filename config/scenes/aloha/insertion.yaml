@@ -10,3 +10,8 @@ control:
   acceleration_scale: 1.0
   chunk_timeout_s: 2.0
   state_timeout_s: 0.1
+feedback:
+  checkpoint: bundled:orpa-insertion
+  step_m: 0.011
+  step_rad: 0.3
+  keep_after_grasp: 0.2

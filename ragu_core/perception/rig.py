@@ -1,0 +1,112 @@
+"""Real cameras: the file that lists them, their easy_handeye2 calibrations, and their lenses."""
+
+from functools import lru_cache
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pinocchio as pin
+from pydantic import Field
+
+from ragu_core.arrays import Floats, Pixels
+from ragu_core.errors import InputError, reading, unknown
+from ragu_core.perception.camera import Calibration, RgbdFrame
+from ragu_core.robot.description import Robot
+from ragu_core.robot.kinematics import Kinematics
+from ragu_core.schema import Record, checked, read_yaml
+
+_LENSES = ("plumb_bob", "rational_polynomial", "equidistant")
+_TOPIC = r"^(/[A-Za-z_]\w*)+$"
+
+
+class CameraEntry(Record):
+    color: str = Field(pattern=_TOPIC)
+    depth: str | None = Field(default=None, pattern=_TOPIC)
+    info: str | None = Field(default=None, pattern=_TOPIC)
+    calibration: str | None = None
+
+
+class _RigFile(Record):
+    cameras: dict[str, CameraEntry] = Field(min_length=1)
+
+
+class Mount:
+    """Where a camera is, from an easy_handeye2 `.calib` file."""
+
+    def __init__(self, file: Path, robot: Robot) -> None:
+        self.file, self._kinematics = file, Kinematics(robot)
+        entry = read_yaml(file)
+        with reading(file):
+            names, transform = entry["parameters"], entry["transform"]
+            self.moves = names["calibration_type"] == "eye_in_hand"
+            self._parent = str(names["robot_effector_frame" if self.moves else "robot_base_frame"])
+            self._child = str(names["tracking_base_frame"])
+            shift = [float(transform["translation"][axis]) for axis in "xyz"]
+            turn = [float(transform["rotation"][axis]) for axis in "xyzw"]
+        if not (abs(np.linalg.norm(turn) - 1) < 0.01 and np.linalg.norm(shift) < 10):
+            raise InputError(
+                f"{file}: the rotation must be a unit quaternion, and the shift in metres"
+            )
+        if not robot.model.existFrame(self._parent):
+            raise unknown(f"frame in {file}:", self._parent, (f.name for f in robot.model.frames))
+        self._parent_from_camera = pin.XYZQUATToSE3(
+            np.append(shift, np.divide(turn, np.linalg.norm(turn)))
+        )
+
+    def base_from_camera(self, image_frame: str, joints: Floats) -> Floats:
+        """A calibration for any frame but the image's own would be out by a quarter turn."""
+        if image_frame != self._child:
+            raise InputError(
+                f"{self.file} is for the frame {self._child}, but the images are in "
+                f"{image_frame or 'no frame'}; calibrate with that as the tracking base frame"
+            )
+        return (
+            self._kinematics.base_from(self._parent, joints) @ self._parent_from_camera.homogeneous
+        )
+
+
+def load_rig(setting: str, robot: Robot) -> dict[str, tuple[CameraEntry, Mount | None]]:
+    """A camera with no calibration serves the policy, and cannot serve perception."""
+    if not setting:
+        return {}
+    path, rig = Path(setting).expanduser(), {}
+    for name, entry in checked(_RigFile, read_yaml(path), str(path)).cameras.items():
+        if not (name.isidentifier() and name.isascii()):
+            raise InputError(f"{path}: the camera name {name!r} must be letters, digits and _")
+        if bool(entry.info) != bool(entry.calibration) or (entry.depth and not entry.info):
+            raise InputError(f"{path}: to locate objects, {name} needs both info and calibration")
+        file = entry.calibration and path.parent / Path(entry.calibration).expanduser()
+        rig[name] = entry, Mount(file, robot) if file else None
+    return rig
+
+
+def undistorted(
+    rgb: Pixels,
+    depth_m: Floats | None,
+    calibration: Calibration,
+    lens: str,
+    coefficients: tuple[float, ...],
+) -> RgbdFrame:
+    """The frame as a pinhole camera with the same intrinsics would have seen it."""
+    if any(coefficients):
+        maps = _maps(tuple(calibration.intrinsics.ravel()), lens, coefficients, rgb.shape[1::-1])
+        rgb = np.asarray(cv2.remap(rgb, *maps, cv2.INTER_LINEAR), np.uint8)
+        if depth_m is not None:
+            # Blending depths would invent points between an object and the table.
+            depth_m = np.asarray(cv2.remap(depth_m, *maps, cv2.INTER_NEAREST), np.float32)
+    return RgbdFrame(rgb, depth_m, calibration)
+
+
+@lru_cache(maxsize=8)
+def _maps(
+    intrinsics: tuple[float, ...], lens: str, coefficients: tuple[float, ...], size: tuple[int, int]
+) -> tuple[np.ndarray, np.ndarray]:
+    if lens not in _LENSES:
+        raise unknown("distortion model", lens, _LENSES)
+    matrix, module = np.reshape(intrinsics, (3, 3)), cv2.fisheye if lens == "equidistant" else cv2
+    try:
+        return module.initUndistortRectifyMap(
+            matrix, np.array(coefficients), np.eye(3), matrix, size, cv2.CV_32FC1
+        )
+    except cv2.error as error:
+        raise InputError(f"{len(coefficients)} coefficients do not fit the model {lens}") from error

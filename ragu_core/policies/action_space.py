@@ -1,0 +1,104 @@
+"""What a policy's numbers mean as motion: absolute, relative to the chunk's start, or DROID's
+velocities; and which way round its gripper is."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ragu_core.arrays import Floats
+from ragu_core.errors import InputError
+from ragu_core.policies.interface import ActionMap, Guide
+from ragu_core.robot.description import Robot
+from ragu_core.settings import PolicySettings
+
+DROID_STEP_RAD = 0.2
+"""A DROID action of 1 sets the target this far from the measured joint."""
+
+Steer = Callable[[Floats, Floats, float], Floats]
+"""(chunk, the model's velocity there, flow time) -> what to add to that velocity. All (H, D)."""
+
+
+@dataclass(frozen=True)
+class ActionSpace:
+    robot: Robot
+    settings: PolicySettings
+
+    def state(self, joints: Floats) -> Floats:
+        """A joint vector as the policy expects it; or, applied to its gripper actions, as we do."""
+        flipped = self.robot.is_gripper & (self.settings.gripper == "open-low")
+        return np.where(flipped, 1 - joints, joints)
+
+    def joints(self, actions: Floats, present: Floats) -> Floats:
+        """(H, D) absolute joint vectors for the policy's un-normalised actions (H, D)."""
+        width = len(present)
+        if actions.ndim != 2 or actions.shape[1] != width or not len(actions):
+            raise InputError(
+                f"the policy's actions have shape {actions.shape}; {self.robot.name} needs rows "
+                f"of {width}"
+            )
+        if self._is_velocity:
+            # DROID's controller shrinks the whole action if any joint's is over 1.
+            largest = np.abs(actions * ~self.robot.is_gripper).max(axis=1, keepdims=True)
+            actions = np.where(self.robot.is_gripper, actions, actions / np.maximum(largest, 1))
+        return self._linear(actions, present)
+
+    def steer(self, guide: Guide, to_actions: ActionMap, present: Floats) -> Steer:
+        """`guide`, for a sampler that calls us. `to_actions` undoes the model's normalisation.
+
+        Velocities add up, so a row's position depends on every row before it. Guidance is shown
+        the running sums, in which each row stands alone, and its answer is differenced back.
+        """
+        summed = ~self.robot.is_gripper & self._is_velocity
+        scale = np.where(np.abs(to_actions.scale) < 1e-9, 1e-9, to_actions.scale)
+        spread = np.where(summed, np.sqrt(np.cumsum(scale**2, axis=0)), scale)
+        offset = self._linear(to_actions.offset, present)
+        first = self._linear(np.ones((1, len(present))), present) - self._linear(
+            np.zeros((1, len(present))), present
+        )
+
+        def shown(chunk: Floats) -> Floats:
+            return np.where(summed, np.cumsum(scale * chunk, axis=0) / spread, chunk)
+
+        latest: list[Floats] = []
+        guided = guide(lambda _chunk, _time: latest[-1], ActionMap(offset, first * spread))
+
+        def change(chunk: Floats, velocity: Floats, time: float) -> Floats:
+            latest[:] = [shown(velocity)]
+            wanted = guided(shown(chunk), time) - latest[-1]
+            return np.where(summed, np.diff(wanted * spread, axis=0, prepend=0) / scale, wanted)
+
+        return change
+
+    @property
+    def _is_velocity(self) -> bool:
+        return self.settings.actions == "droid-velocity"
+
+    def _linear(self, actions: Floats, present: Floats) -> Floats:
+        arm = actions
+        if self._is_velocity:
+            arm = self.settings.tracking_gain * DROID_STEP_RAD * np.cumsum(actions, axis=0)
+        if self.settings.actions != "absolute":
+            arm = present + arm
+        return np.where(self.robot.is_gripper, self.state(actions), arm)
+
+
+def probed(unnormalise: Callable[[Floats], Floats], shape: tuple[int, ...]) -> ActionMap:
+    """A model's own post-processing as an ActionMap, found by running it twice.
+
+    That serves mean and deviation, quantiles, extremes and relative actions alike, with no need
+    to know where each keeps its statistics. A half, since some clip at 1.
+    """
+    offset = unnormalise(np.zeros(shape))
+    return ActionMap(offset, 2 * (unnormalise(np.full(shape, 0.5)) - offset))
+
+
+def camera_names(settings: PolicySettings, keys: tuple[str, ...]) -> dict[str, str]:
+    """Our camera for each of a policy's image keys. A key that is not mapped keeps its name."""
+    mapped = settings.camera_map()
+    if stray := [key for key in mapped if key not in keys]:
+        raise InputError(
+            f"policy.cameras names {stray[0]!r}, but the policy's images are "
+            f"{', '.join(keys) or 'none'}"
+        )
+    return {key: mapped.get(key, key) for key in keys}

@@ -1,0 +1,70 @@
+"""openpi's PyTorch models, through openpi's own transforms. It runs in openpi's environment."""
+
+import dataclasses
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ragu_core.arrays import Floats
+from ragu_core.errors import InputError, RaguError, one_line
+from ragu_core.policies.action_space import ActionSpace, Steer, probed
+from ragu_core.policies.interface import Guide, Observation
+from ragu_core.policies.openpi_format import openpi_cameras, to_openpi
+from ragu_core.policies.seams import seeded, steering_denoise_step
+
+
+class OpenpiPolicy:
+    needs_objects, denoises = False, True
+
+    def __init__(self, policy: Any, space: ActionSpace) -> None:
+        """`policy` is an `openpi.policies.policy.Policy` round a model that is not compiled."""
+        self._policy, self._space = policy, space
+        self._cameras = openpi_cameras(space)
+        self.cameras = tuple(dict.fromkeys(self._cameras.values()))
+
+    @classmethod
+    def load(cls, config_name: str, folder: Path, space: ActionSpace) -> "OpenpiPolicy":
+        if not (folder / "model.safetensors").is_file():
+            raise InputError(
+                f"{folder} has no model.safetensors; only openpi's PyTorch models can be guided, "
+                "and openpi has a script that converts its JAX ones"
+            )
+        try:
+            from openpi.policies.policy_config import create_trained_policy
+            from openpi.training.config import get_config
+        except ImportError as error:
+            raise RaguError(
+                f"run `ragu serve` in openpi's environment: {one_line(error)}"
+            ) from error
+        try:
+            config = get_config(config_name)
+            model = dataclasses.replace(config.model, pytorch_compile_mode=None)
+            return cls(
+                create_trained_policy(dataclasses.replace(config, model=model), folder), space
+            )
+        except Exception as error:  # openpi, torch and safetensors each raise their own
+            raise InputError(f"cannot load {folder} as {config_name}: {one_line(error)}") from error
+
+    def sample(
+        self, observation: Observation, rng: np.random.Generator, guide: Guide | None = None
+    ) -> Floats:
+        present = observation.joints
+
+        def steer_for(
+            padded: tuple[int, ...], named: dict[str, Any]
+        ) -> tuple[Steer, tuple[int, int]]:
+            def unnormalise(chunk: Floats) -> Floats:
+                state = named["state"][0].cpu().numpy().copy()
+                return self._policy._output_transform({"state": state, "actions": chunk})["actions"]
+
+            to_actions = probed(unnormalise, padded)
+            self._space.joints(to_actions.offset, present)  # refuses the wrong width
+            assert guide
+            return self._space.steer(guide, to_actions, present), (padded[0], len(present))
+
+        steering = steering_denoise_step(self._policy._model, steer_for) if guide else nullcontext()
+        with seeded(rng), steering:
+            reply = self._policy.infer(to_openpi(self._space, observation, self._cameras))
+        return self._space.joints(np.asarray(reply["actions"], float), present)

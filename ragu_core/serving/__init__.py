@@ -1,0 +1,1 @@
+"""A policy in another process or machine, on openpi's websocket protocol."""

@@ -1,0 +1,102 @@
+"""`ragu serve`: a guided policy behind openpi's protocol. A request with no `ragu` key, as a stock
+client sends, is answered unguided."""
+
+import contextlib
+import threading
+import time
+from dataclasses import replace
+from http import HTTPStatus
+from typing import Any
+
+import numpy as np
+from websockets.exceptions import ConnectionClosed
+from websockets.sync.server import Server, ServerConnection, serve
+
+from ragu_core.control.chunk import MAX_ROWS
+from ragu_core.errors import InputError, RaguError, one_line
+from ragu_core.guidance.steering import compile_kernels
+from ragu_core.policies.action_space import ActionSpace
+from ragu_core.policies.interface import Policy
+from ragu_core.policies.openpi_format import from_openpi
+from ragu_core.retrieval.routes import Routes
+from ragu_core.robot.description import Robot
+from ragu_core.sampler import LocalSampler
+from ragu_core.schema import checked
+from ragu_core.serving import wire
+from ragu_core.settings import GuidanceSettings, PolicySettings
+
+_EPISODES_KEPT = 16
+
+
+class PolicyServer:
+    def __init__(self, robot: Robot, policy: Policy, period_s: float) -> None:
+        self._robot, self._policy, self._period_s = robot, policy, period_s
+        self._space = ActionSpace(robot, PolicySettings())
+        self._lock = threading.Lock()
+        # By episode, not by connection, so that one outlasts a dropped link.
+        self._samplers: dict[str, LocalSampler] = {}
+        if policy.denoises:
+            compile_kernels(robot)
+
+    def listen(self, host: str, port: int) -> Server:
+        """Call `serve_forever` on the result."""
+
+        def health(connection: ServerConnection, request: Any) -> Any:
+            return connection.respond(HTTPStatus.OK, "OK\n") if request.path == "/healthz" else None
+
+        try:
+            return serve(
+                self._converse,
+                host,
+                port,
+                origins=[None],  # a web page always sends an Origin, and is refused
+                compression=None,
+                max_size=wire.MAX_MESSAGE_BYTES,
+                process_request=health,
+            )
+        except OSError as error:
+            raise RaguError(f"cannot listen on {host}:{port}: {error.strerror}") from error
+
+    def _converse(self, connection: ServerConnection) -> None:
+        about = {
+            "version": wire.VERSION,
+            "joint_names": self._robot.joint_names,
+            "period_s": self._period_s,
+            "cameras": self._policy.cameras,
+            "needs_objects": self._policy.needs_objects,
+            "denoises": self._policy.denoises,
+        }
+        with contextlib.suppress(ConnectionClosed):
+            connection.send(wire.pack({"ragu": about}))
+            for message in connection:
+                try:
+                    with self._lock:
+                        reply = self._answer(wire.unpack(message))
+                except RaguError as error:
+                    connection.send(str(error))
+                    return
+                connection.send(wire.pack(reply))
+
+    def _answer(self, request: dict[str, Any]) -> dict[str, Any]:
+        started = time.perf_counter()
+        seen = from_openpi(self._space, request, self._policy.cameras)
+        try:
+            ours = request.get("ragu") or {"id": "", "seed": 0, "guidance": {"enabled": False}}
+            objects = np.asarray(ours.get("objects", ()), float).reshape(-1, 3)
+            seen = replace(seen, stamp_ns=int(ours.get("stamp_ns", 0)), objects=objects)
+            routes = Routes(**ours["routes"]) if ours.get("routes") else None
+            sampler = self._sampler(str(ours["id"]), int(ours["seed"]), ours["guidance"])
+        except (TypeError, ValueError, KeyError, AttributeError, OverflowError) as error:
+            raise InputError(f"the request's ragu key is wrong: {one_line(error)}") from error
+        rows = sampler.sample(seen, routes, bool(ours.get("corrected")))[: MAX_ROWS - 1]
+        timing = {"infer_ms": 1000 * (time.perf_counter() - started)}
+        return {"actions": rows, "chosen": sampler.chosen, "server_timing": timing}
+
+    def _sampler(self, episode: str, seed: int, guidance: object) -> LocalSampler:
+        sampler = self._samplers.pop(episode, None)
+        if not sampler:
+            settings = checked(GuidanceSettings, guidance, "guidance")
+            sampler = LocalSampler(self._robot, self._policy, settings, self._period_s)
+            sampler.start(seed)
+        self._samplers = dict([*self._samplers.items(), (episode, sampler)][-_EPISODES_KEPT:])
+        return sampler

@@ -1,0 +1,95 @@
+"""Between image messages, in the encodings that real cameras use, and arrays."""
+
+import array
+
+import cv2
+import numpy as np
+from ragu import msg
+from sensor_msgs.msg import CompressedImage, Image
+
+from ragu_core.arrays import Floats, Pixels
+from ragu_core.errors import InputError, unknown
+from ragu_core.perception.camera import Calibration, RgbdFrame
+from ragu_nodes.messages import header, shaped
+
+# Each encoding's channels, and where red, green and blue are among them.
+_COLOURS = {
+    "rgb8": (3, [0, 1, 2]),
+    "bgr8": (3, [2, 1, 0]),
+    "rgba8": (4, [0, 1, 2]),
+    "bgra8": (4, [2, 1, 0]),
+}
+# Each encoding's type, and its unit in metres.
+_DEPTHS = {"32FC1": ("f4", 1.0), "16UC1": ("u2", 0.001), "mono16": ("u2", 0.001)}
+_COMPRESSED_DEPTH_HEADER = 12
+
+
+def from_image(stamp_ns: int, pixels: Pixels | Floats) -> Image:
+    return Image(
+        header=header(stamp_ns),
+        height=pixels.shape[0],
+        width=pixels.shape[1],
+        encoding="rgb8" if pixels.ndim == 3 else "32FC1",
+        step=pixels[0].nbytes,
+        data=array.array("B", pixels.tobytes()),
+    )
+
+
+def to_rgb(message: Image | CompressedImage) -> Pixels:
+    if isinstance(message, CompressedImage):
+        return np.ascontiguousarray(_decoded(message.data, cv2.IMREAD_COLOR)[..., ::-1])
+    if message.encoding not in _COLOURS:
+        raise unknown("colour encoding", message.encoding, _COLOURS)
+    channels, order = _COLOURS[message.encoding]
+    return np.ascontiguousarray(_pixels(message, "u1", channels)[..., order])
+
+
+def to_depth(message: Image | CompressedImage) -> Floats:
+    """(H, W) in metres, with zero for every kind of hole."""
+    if isinstance(message, CompressedImage):
+        if not message.format.startswith("16UC1; compressedDepth") or "rvl" in message.format:
+            raise InputError(
+                f"compressed depth must be 16UC1 as PNG; it is {message.format[:60]!r}"
+            )
+        depth_m = 0.001 * _decoded(message.data[_COMPRESSED_DEPTH_HEADER:], cv2.IMREAD_ANYDEPTH)
+    elif message.encoding in _DEPTHS:
+        kind, unit_m = _DEPTHS[message.encoding]
+        depth_m = unit_m * _pixels(message, kind, 1)[..., 0]
+    else:
+        raise unknown("depth encoding", message.encoding, _DEPTHS)
+    return np.nan_to_num(depth_m.astype(np.float32), nan=0, posinf=0, neginf=0)
+
+
+def from_rgbd(stamp_ns: int, frame: RgbdFrame) -> msg.RgbdFrame:
+    return msg.RgbdFrame(
+        header=header(stamp_ns),
+        color=from_image(stamp_ns, frame.rgb),
+        depth=Image() if frame.depth_m is None else from_image(stamp_ns, frame.depth_m),
+        intrinsics=frame.calibration.intrinsics.ravel(),
+        base_from_camera=frame.calibration.base_from_camera.ravel(),
+    )
+
+
+def to_rgbd(message: msg.RgbdFrame) -> RgbdFrame:
+    intrinsics = shaped(message.intrinsics, (3, 3), "a camera's intrinsics")
+    pose = shaped(message.base_from_camera, (4, 4), "a camera's pose")
+    depth_m = to_depth(message.depth) if message.depth.data else None
+    return RgbdFrame(to_rgb(message.color), depth_m, Calibration(intrinsics, pose))
+
+
+def _decoded(data: "array.array[int]", flags: int) -> np.ndarray:
+    image = cv2.imdecode(np.frombuffer(data, np.uint8), flags) if data else None
+    if image is None:
+        raise InputError("a compressed image cannot be decoded")
+    return image
+
+
+def _pixels(message: Image, kind: str, channels: int) -> np.ndarray:
+    dtype = np.dtype((">" if message.is_bigendian else "<") + kind)
+    row_bytes = message.width * channels * dtype.itemsize
+    if not (
+        0 < row_bytes <= message.step and 0 < len(message.data) == message.height * message.step
+    ):
+        raise InputError("an image's data does not match its size")
+    rows = np.frombuffer(message.data, np.uint8).reshape(message.height, message.step)
+    return rows[:, :row_bytes].view(dtype).reshape(message.height, message.width, channels)

@@ -1,0 +1,43 @@
+"""The exact top 16 of 10,000 paths by DTW, against dtaidistance computing every distance."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ragu_core.arrays import Floats, Ints
+from ragu_core.errors import RaguError
+from ragu_core.retrieval.prune import nearest
+from ragu_tools.benchmarks.timing import Benchmark, race
+
+_POINTS, _BAND, _KEPT = 120, 12, 16
+
+
+def random_paths(count: int, seed: int = 0) -> Floats:
+    """(count, 120, 3) smooth arcs between the same two ends, as warping leaves them."""
+    along, rng = np.linspace(0, 1, _POINTS)[:, None], np.random.default_rng(seed)
+    waves = np.sin(np.pi * along * np.arange(1, 5)) / np.arange(1, 5)
+    return along * [0.3, 0.3, -0.2] + waves @ rng.normal(0, 0.08, (count, 4, 3))
+
+
+def peer_nearest(paths: Floats, count: int) -> Ints:
+    """Of `paths[1:]`, to `paths[0]`."""
+    try:
+        from dtaidistance import dtw_ndim
+    except ImportError as error:
+        raise RaguError("this benchmark needs its peer: pip install dtaidistance") from error
+    block = ((0, 1), (1, len(paths)))
+    distances = dtw_ndim.distance_matrix_fast(
+        paths, window=_BAND + 1, block=block, compact=True, parallel=False
+    )
+    return np.argsort(distances)[:count]
+
+
+def our_nearest(paths: Floats, count: int) -> Ints:
+    return nearest(paths[1:], paths[0], count, _BAND)
+
+
+def run() -> Iterator[Benchmark]:
+    paths = random_paths(10_001)
+    ours_ms, peer_ms = race(lambda: our_nearest(paths, _KEPT), lambda: peer_nearest(paths, _KEPT))
+    differing = int((our_nearest(paths, _KEPT) != peer_nearest(paths, _KEPT)).sum())
+    yield Benchmark("prune", ours_ms, "dtaidistance", peer_ms, differing)
