@@ -11,7 +11,6 @@ from ragu_core.guidance.phases import Phase, PhaseTracker
 from ragu_core.guidance.steering import Course, Steering
 from ragu_core.planner import Planner
 from ragu_core.policies.interface import ActionMap, Observation, integrate
-from ragu_core.policies.loading import load_policy
 from ragu_core.retrieval.routes import Routes
 from ragu_core.retrieval.warp import warp
 from ragu_core.robot.chain import chain_of, tool_path
@@ -73,16 +72,15 @@ def test_autograd_computes_the_same_guided_chunk(candidates):
 @pytest.mark.parametrize("method", ["ragu", "ragu-paper"])
 def test_zero_guidance_reproduces_the_base_policy_exactly(tasks, franka, pool, method):
     task, base = tasks("franka/banana-in-bowl"), configure({}, method="base")
-    policy = load_policy(base.policy, franka)
     task.reset(3, "camera")
-    seen = task.observe(0, policy.cameras, base.task)
+    seen = task.observe(0, task.cameras, base.task)
     start = Kinematics(franka).tool_position(seen.joints)
     routes = Routes(
         warp(pool.paths[:8], start, np.array([[0.6, 0.2, 0], [0.4, -0.2, 0.1]]), 0.06), 1.0
     )
 
     def chunks(settings):
-        planner = Planner(franka, policy, settings)
+        planner = Planner(franka, settings)
         planner.set_candidates(routes)
         return [planner.plan(replace(seen, stamp_ns=i * SECOND)).nominal for i in range(4)]
 
@@ -106,7 +104,7 @@ def test_steering_ends_inside_the_tube_with_the_fingers_turned_and_the_tool_upri
     kinematics = Kinematics(franka)
     tool = kinematics.tool_position(franka.home)
     grasp = tool + np.array([0.15, 0.1, -0.2])
-    guidance = Guidance(franka, GuidanceSettings(), straight_routes(tool, grasp, heading=0.6))
+    guidance = Guidance(franka, GuidanceSettings(), straight_routes(tool, grasp, heading=0.6), 0.1)
     rows = guidance.sample(
         Stubborn(1), Observation(0, franka.home, {}, ""), np.random.default_rng(0)
     )
@@ -120,7 +118,7 @@ def test_the_gripper_waits_for_the_waypoint_but_not_for_ever(franka):
     tool = Kinematics(franka).tool_position(franka.home)
     routes = straight_routes(tool, tool + np.array([0.1, 0.4, -0.25]))
     guidance, rng = (
-        Guidance(franka, GuidanceSettings(gripper_timeout_s=3), routes),
+        Guidance(franka, GuidanceSettings(gripper_timeout_s=3), routes, 0.1),
         np.random.default_rng(0),
     )
     first_rows = [
@@ -134,7 +132,7 @@ def test_a_policy_that_lingers_at_the_waypoint_is_made_to_grasp(franka):
     tool = Kinematics(franka).tool_position(franka.home)
     routes = straight_routes(tool + np.array([0, 0, 0.2]), tool - np.array([0, 0, 0.015]))
     guidance, rng = (
-        Guidance(franka, GuidanceSettings(patience_s=1), routes),
+        Guidance(franka, GuidanceSettings(patience_s=1), routes, 0.1),
         np.random.default_rng(0),
     )
     patient, impatient = (
@@ -161,3 +159,36 @@ def test_the_phase_follows_what_is_in_the_gripper(openings, at_release, last):
         tracker.update(i * 300_000_000, value, at_release) for i, value in enumerate(openings)
     ]
     assert phases[-1] == last
+
+
+def test_the_tube_is_as_wide_as_the_waypoint_is_uncertain(franka):
+    kinematics = Kinematics(franka)
+    tool = kinematics.tool_position(franka.home)
+    routes, seen = (
+        straight_routes(tool, tool + np.array([0.15, 0, 0])),
+        Observation(0, franka.home, {}, ""),
+    )
+    for sigma_m in (0.005, 0.01, 0.03):
+        guidance = Guidance(
+            franka, GuidanceSettings(), replace(routes, sigmas_m=(sigma_m, 0.01)), 0.1
+        )
+        end = kinematics.tool_position(
+            guidance.sample(Stubborn(1), seen, np.random.default_rng(0))[-1]
+        )
+        assert np.linalg.norm(end - routes.paths[0, 0, -1]) == pytest.approx(2 * sigma_m, abs=0.002)
+
+
+def test_temporal_ensembling_averages_the_chunks_that_cover_each_row(aloha):
+    class Counting:
+        value = 0.0
+
+        def start(self, seed): ...
+
+        def sample(self, observation, routes, corrected):
+            self.value += 1
+            return np.full((100, 14), self.value)
+
+    settings = configure({"robot": "aloha", "policy.ensemble": True, "policy.ensemble_decay": 1.0})
+    planner = Planner(aloha, settings, Counting())
+    _, chunk = (planner.plan(Observation(s * SECOND, aloha.home, {}, "")) for s in (0, 1))
+    assert chunk.nominal[[10, 90], 0] == pytest.approx([(1 + 2 / np.e) / (1 + 1 / np.e), 2])

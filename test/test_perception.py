@@ -2,21 +2,25 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import transformers
 
+from ragu_core.configuration import configure
 from ragu_core.errors import InputError
-from ragu_core.perception.instruction import Goal, parse_task
+from ragu_core.perception.detector import Detector
+from ragu_core.perception.instruction import Goal, parse_guidable_task, parse_task
 from ragu_core.perception.masking import robot_mask
-from ragu_core.perception.scene import Perception
-from ragu_core.perception.search import NotFoundError
+from ragu_core.perception.scene import NotFoundError, Perception
 from ragu_core.robot.kinematics import Kinematics
 from ragu_core.settings import PerceptionSettings
 
 TASK = "put the banana in the bowl"
+BOTH = ("external", "side")
 
 
 @pytest.fixture(scope="module")
 def perception(franka, pool):
-    return Perception(franka, pool, PerceptionSettings())
+    settings = configure({"perception.cameras": "external, side"}).perception
+    return Perception(franka, pool, Detector(settings), settings)
 
 
 @pytest.fixture
@@ -24,15 +28,27 @@ def task(tasks):
     return tasks("franka/banana-in-bowl")
 
 
+def views(task, cameras=("external",), **changes):
+    return {
+        camera: (replace(task.rgbd(camera), **changes), task.world.joints) for camera in cameras
+    }
+
+
+def assert_found(scene, task, within_m=0.025):
+    grasp, release = scene.warped_pool.paths[0, :, -1]
+    assert np.linalg.norm(grasp - task.banana_position()) < within_m
+    assert np.linalg.norm((release - task.bowl_position())[:2]) < within_m
+    assert 0.07 < release[2] < 0.14
+
+
 @pytest.mark.parametrize(
     ("seed", "shift"), [(0, "none"), (1, "camera"), (2, "camera"), (3, "camera")]
 )
 def test_the_real_detector_finds_the_grasp_and_the_release(perception, task, seed, shift):
     task.reset(seed, shift)
-    (grasp, release), heading = perception.waypoints(task.rgbd("external"), task.world.joints, TASK)
-    assert np.linalg.norm(grasp - task.banana_position()) < 0.025
-    assert np.linalg.norm((release - task.bowl_position())[:2]) < 0.025
-    assert abs(np.cos(heading - task.banana_yaw())) < 0.3
+    scene = perception.look(views(task), TASK)
+    assert_found(scene, task)
+    assert abs(np.cos(scene.warped_pool.grasp_heading_rad - task.banana_yaw())) < 0.3
 
 
 def test_the_mask_covers_the_robot_and_nothing_else(task, franka):
@@ -46,29 +62,140 @@ def test_the_mask_covers_the_robot_and_nothing_else(task, franka):
 
 def test_what_is_not_there_is_not_found(perception, task):
     task.reset(0, "camera")
-    frame, joints = task.rgbd("external"), task.world.joints
     with pytest.raises(NotFoundError, match="no cup found"):
-        perception.waypoints(frame, joints, "put the banana in the cup")
+        perception.look(views(task), "put the banana in the cup")
     with pytest.raises(NotFoundError, match="depth image shows nothing"):
-        perception.waypoints(replace(frame, depth_m=0 * frame.depth_m), joints, TASK)
+        perception.look(views(task, depth_m=np.zeros((480, 640), "f4")), TASK)
     with pytest.raises(InputError, match="did you mean 'banana'"):
-        perception.waypoints(frame, joints, "put the bananna in the bowl")
+        perception.look(views(task), "put the bananna in the bowl")
+
+
+def test_a_blocked_camera_is_survived(perception, task):
+    task.reset(0, "camera-blocked")
+    scene = perception.look(views(task, BOTH), TASK)
+    assert_found(scene, task)
+    assert [len(fix.sightings) for fix in scene.fixes] == [1, 1]
+
+
+def test_views_that_agree_are_fused_and_one_that_does_not_is_dropped(perception, task):
+    task.reset(1, "camera")
+    seen = views(task, BOTH)
+    frame, joints = seen["side"]
+    bumped = frame.calibration.base_from_camera.copy()
+    bumped[1, 3] += 0.1
+    seen["bumped"] = (
+        replace(frame, calibration=replace(frame.calibration, base_from_camera=bumped)),
+        joints,
+    )
+    scene = perception.look(seen, TASK)
+    assert_found(scene, task, within_m=0.015)
+    assert {sighting.camera for sighting in scene.fixes[0].sightings} == set(BOTH)
+
+
+def test_two_cameras_with_no_depth_triangulate_less_surely_and_one_cannot(perception, task):
+    task.reset(2, "camera")
+    scene = perception.look(views(task, BOTH, depth_m=None), TASK)
+    assert_found(scene, task, within_m=0.035)
+    assert (
+        scene.warped_pool.sigmas_m[0] > perception.look(views(task), TASK).warped_pool.sigmas_m[0]
+    )
+    with pytest.raises(NotFoundError, match="two cameras"):
+        perception.look(views(task, depth_m=None), TASK)
+
+
+def test_pointing_finds_what_no_detector_names(perception, task):
+    task.reset(0, "camera")
+    calibration = task.world.cameras.true_calibration("external", (640, 480))
+    spot = np.array([0.75, 0.0, 0.0])
+    (a, b), (c, d) = calibration.project(np.array([task.banana_position(), spot])).astype(int)
+    scene = perception.look(views(task), f"put the thing at {a},{b} on the spot at {c}, {d}")
+    np.testing.assert_allclose(scene.fixes[0].point_m, task.banana_position(), atol=0.02)
+    np.testing.assert_allclose(scene.fixes[1].point_m, [0.75, 0, 0.035], atol=0.025)
+    with pytest.raises(InputError, match="outside the image"):
+        perception.look(views(task), "put the thing at 900,10 in the bowl")
+
+
+def test_the_pool_is_warped_again_when_an_object_moves_and_only_then(perception, task):
+    task.reset(0, "camera")
+    scene = perception.look(views(task), TASK)
+    assert perception.refresh(scene, views(task)) is scene
+    away = task.banana_position() - task.bowl_position()
+    task.world.data.joint("banana").qpos[:2] += 0.1 * away[:2] / np.linalg.norm(away[:2])
+    task.world.refresh()
+    assert_found(perception.refresh(scene, views(task)), task)
+
+
+def test_grounding_dino_scores_each_name_as_its_own_post_processing_does(tmp_path):
+    small = {
+        "num_hidden_layers": 1,
+        "num_attention_heads": 2,
+        "hidden_size": 32,
+        "intermediate_size": 32,
+    }
+    config = transformers.GroundingDinoConfig(
+        backbone_config=transformers.SwinConfig(
+            embed_dim=8, depths=[1] * 4, num_heads=[1] * 4, out_indices=[2, 3, 4]
+        ),
+        text_config={"model_type": "bert", "vocab_size": 1100, **small},
+        d_model=32,
+        encoder_layers=1,
+        decoder_layers=2,
+        encoder_ffn_dim=32,
+        decoder_ffn_dim=32,
+        num_queries=10,
+    )
+    transformers.set_seed(0)
+    model = transformers.GroundingDinoForObjectDetection(config).eval()
+    # Grounding DINO knows BERT's punctuation by its place in the vocabulary.
+    words = {"[PAD]": 0, "[UNK]": 100, "[CLS]": 101, "[SEP]": 102, "[MASK]": 103, ".": 1012}
+    words |= {"toy": 1050, "duck": 1051, "tray": 1052}
+    vocabulary = {f"[unused{at}]": at for at in range(1100) if at not in words.values()} | words
+    processor = transformers.GroundingDinoProcessor(
+        transformers.GroundingDinoImageProcessor(), transformers.BertTokenizer(vocab=vocabulary)
+    )
+    for part in (model, processor):
+        part.save_pretrained(tmp_path)
+    rgb = np.random.default_rng(0).integers(0, 256, (256, 320, 3), np.uint8)
+    found = Detector(PerceptionSettings(detector=str(tmp_path), short_edge_px=256)).detect(
+        rgb, ["toy duck", "tray"]
+    )
+
+    size = {"shortest_edge": 256, "longest_edge": 512}
+    outputs = model(**processor(images=rgb, text="toy duck. tray.", size=size, return_tensors="pt"))
+    (theirs,) = processor.post_process_grounded_object_detection(
+        outputs, threshold=-1, target_sizes=[(256, 320)]
+    )
+    for detection, tokens in zip(found, ([1, 2], [4]), strict=True):
+        scores = outputs.logits[0][:, tokens].sigmoid().amax(1).detach()
+        assert detection.score == pytest.approx(scores.max().item(), abs=1e-5)
+        box = theirs["boxes"][scores.argmax()].detach().numpy()
+        np.testing.assert_allclose(detection.box, box.clip(0, [320, 256] * 2), atol=0.01)
+
+
+@pytest.mark.parametrize(
+    ("text", "goal"),
+    [
+        ("Put the banana in the bowl.", ("pick-and-place", "banana", "bowl")),
+        ("place a banana into the bowl, please", ("pick-and-place", "banana", "bowl")),
+        ("PICK THE RED CUP UP AND PLACE IT ON THE TRAY", ("pick-and-place", "red cup", "tray")),
+        ("open the top drawer", ("open", "top drawer")),
+        ("wipe the table with the sponge", ("wipe", "sponge", "table")),
+    ],
+)
+def test_a_task_gives_its_category_and_objects(text, goal):
+    assert parse_task(text) == Goal(*goal)
 
 
 @pytest.mark.parametrize(
     "text",
     [
-        "Put the banana in the bowl.",
-        "place a banana into the bowl, please",
-        "pick up the banana and put it in the bowl",
-        "PICK THE BANANA UP AND PLACE IT INSIDE THE BOWL",
+        "",
+        "dance",
+        "close the door",
+        "put the cup in the cup",
+        pytest.param("put " * 10**5, id="long"),
     ],
 )
-def test_a_task_names_its_objects(text):
-    assert parse_task(text) == Goal("banana", "bowl")
-
-
-@pytest.mark.parametrize("text", ["", "dance", "put " * 10**5])
-def test_a_task_that_names_none_is_refused(text):
-    with pytest.raises(InputError, match=r"say it like|longer than"):
-        parse_task(text)
+def test_a_task_that_cannot_be_guided_says_why(text):
+    with pytest.raises(InputError, match=r"say it like|longer than|pick-and-place only"):
+        parse_guidable_task(text)

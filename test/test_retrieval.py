@@ -4,6 +4,7 @@ import pytest
 from ragu_core.retrieval.prune import prune
 from ragu_core.retrieval.routes import Routes
 from ragu_core.retrieval.warp import warp
+from ragu_tools.benchmarks.prune import our_nearest, peer_nearest, random_paths
 
 START = np.array([0.4, 0.0, 0.3])
 WAYPOINTS = np.array([[0.6, 0.2, 0.02], [0.45, -0.2, 0.1]])
@@ -41,3 +42,14 @@ def test_pruning_drops_the_detours(pool):
     assert sorted(map(bytes, kept.paths)) == sorted(map(bytes, paths[5:]))
     assert kept.grasp_heading_rad == 0.5
     assert len(prune(Routes(paths[:1]), 8).paths) == 1
+
+
+@pytest.mark.parametrize(("paths", "count"), [(5, 16), (300, 1), (2000, 16)])
+def test_the_lower_bound_never_changes_the_answer(paths, count):
+    candidates = random_paths(paths, seed=paths)
+    assert our_nearest(candidates, count).tolist() == peer_nearest(candidates, count).tolist()
+
+
+def test_a_chosen_reference_is_kept_first(pool):
+    paths = warp(pool.paths, START, WAYPOINTS, 0.06)
+    np.testing.assert_array_equal(prune(Routes(paths, reference=37), 4).paths[0], paths[37])

@@ -12,6 +12,7 @@ from ragu_core.arrays import Floats
 from ragu_core.robot.chain import ToolPath
 
 HEADING_SLACK_RAD = 0.1
+TRUST_RAD = 0.5  # no joint goes further on one linearisation
 DAMPING = 1e-3  # of the mean eigenvalue of J J', for the position alone
 
 
@@ -73,7 +74,7 @@ def descent(
     """(H, D) to subtract from the chunk to bring each row within `tube_m` of its target (H, 3),
     and near its heading (H,) where that is not NaN.
 
-    Either the Gauss-Newton step, which gets there in one and otherwise leaves the tool's
+    Either the Gauss-Newton step, which otherwise leaves the tool's
     orientation as the policy chose it, or C's gradient, with each row's norm capped at 1.
     """
     positions, _, jacobians = tool
@@ -91,12 +92,15 @@ def descent(
         if gauss_newton:
             _gram(jacobians[row], scale[row], gram)
             _solve_damped(gram, error)
-        norm2 = 0.0
+        norm2 = largest_rad = 0.0
         for j in range(scale.shape[1]):
             for i in range(6):
                 step[row, j] += scale[row, j] * jacobians[row, i, j] * error[i]
             norm2 += step[row, j] ** 2
-        if not gauss_newton:
+            largest_rad = max(largest_rad, abs(scale[row, j] * step[row, j]))
+        if gauss_newton:
+            step[row] *= TRUST_RAD / max(TRUST_RAD, largest_rad)
+        else:
             step[row] *= 2 / max(1.0, 2 * np.sqrt(norm2))
     return step
 

@@ -12,6 +12,7 @@ from ragu_core.robot.chain import Chain, chain_of, tool_path
 from ragu_core.robot.description import Robot
 from ragu_core.settings import GuidanceSettings
 
+MAX_PASSES, SETTLED_RAD = 5, 0.1
 _TURN_RAD_S = 1.3
 
 
@@ -70,7 +71,12 @@ class Steering:
             if not gauss_newton:
                 return unguided - weight * step
             # A confused policy is far off, and one linear step would leave centimetres.
-            step += descent(tool_path(self.chain, clean - scale * step), scale, *aim)
+            last = step
+            for _ in range(MAX_PASSES - 1):
+                if np.abs(scale * last).max() < SETTLED_RAD:
+                    break
+                last = descent(tool_path(self.chain, clean - scale * step), scale, *aim)
+                step = step + last
             # Over 1 - t, a change of velocity moves the clean estimate by the whole step.
             return unguided - weight / (1 - time) * step
 

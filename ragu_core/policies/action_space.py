@@ -15,6 +15,8 @@ from ragu_core.settings import PolicySettings
 DROID_STEP_RAD = 0.2
 """A DROID action of 1 sets the target this far from the measured joint."""
 
+_CLIP_ROUNDS = 3
+
 Steer = Callable[[Floats, Floats, float], Floats]
 """(chunk, the model's velocity there, flow time) -> what to add to that velocity. All (H, D)."""
 
@@ -68,7 +70,17 @@ class ActionSpace:
             wanted = guided(shown(chunk), time) - latest[-1]
             return np.where(summed, np.diff(wanted * spread, axis=0, prepend=0) / scale, wanted)
 
-        return change
+        def change_within_bounds(chunk: Floats, velocity: Floats, time: float) -> Floats:
+            """What lies past a bound is not motion, so clip and guide in turn."""
+            clean = start = chunk + (1 - time) * velocity
+            touched = np.zeros((len(chunk), 1), bool)
+            for _ in range(_CLIP_ROUNDS):
+                clean = np.clip(clean, -1, 1)
+                step = (1 - time) * change(chunk, (clean - chunk) / (1 - time), time)
+                clean, touched = clean + step, touched | step.any(axis=1, keepdims=True)
+            return touched * (clean - start) / (1 - time)
+
+        return change_within_bounds if to_actions.clipped else change
 
     @property
     def _is_velocity(self) -> bool:
@@ -84,13 +96,14 @@ class ActionSpace:
 
 
 def probed(unnormalise: Callable[[Floats], Floats], shape: tuple[int, ...]) -> ActionMap:
-    """A model's own post-processing as an ActionMap, found by running it twice.
+    """A model's own post-processing as an ActionMap, found by running it on constants.
 
     That serves mean and deviation, quantiles, extremes and relative actions alike, with no need
-    to know where each keeps its statistics. A half, since some clip at 1.
+    to know where each keeps its statistics.
     """
     offset = unnormalise(np.zeros(shape))
-    return ActionMap(offset, 2 * (unnormalise(np.full(shape, 0.5)) - offset))
+    half, double = (unnormalise(np.full(shape, value)) - offset for value in (0.5, 2.0))
+    return ActionMap(offset, 2 * half, clipped=not np.allclose(double, 4 * half, atol=1e-4))
 
 
 def camera_names(settings: PolicySettings, keys: tuple[str, ...]) -> dict[str, str]:

@@ -34,6 +34,8 @@ class ActionMap:
 
     offset: Floats
     scale: Floats
+    clipped: bool = False
+    """Whether the model's units are first clipped to [-1, 1], as GR00T's are."""
 
     def joints(self, chunk: Floats) -> Floats:
         return self.offset + self.scale * chunk

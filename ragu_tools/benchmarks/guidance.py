@@ -8,8 +8,8 @@ from torch import Tensor
 
 from ragu_core.arrays import Floats
 from ragu_core.errors import RaguError
-from ragu_core.guidance.kernels import DAMPING
-from ragu_core.guidance.steering import Course, Steering
+from ragu_core.guidance.kernels import DAMPING, TRUST_RAD
+from ragu_core.guidance.steering import MAX_PASSES, SETTLED_RAD, Course, Steering
 from ragu_core.policies.interface import ActionMap, integrate
 from ragu_core.robot.chain import chain_of
 from ragu_core.robot.description import load_robot
@@ -64,14 +64,18 @@ class GuidanceProblem:
             left = 1 - step / _STEPS
             velocity = (intent - chunk) / left
             clean = chunk + left * velocity
-            for _ in range(2):
+            for _ in range(MAX_PASSES):
                 positions, jacobians = self._peer_kinematics(offset, scale, clean)
                 if targets is None:
                     gradients = torch.einsum(
                         "hij,khi->khj", jacobians[:, :3], positions - candidates
                     )
                     targets = candidates[gradients.flatten(1).norm(dim=1).argmin()]
-                clean = clean - self._peer_descent(positions - targets, jacobians)
+                descent = self._peer_descent(positions - targets, jacobians)
+                largest = (scale * descent).abs().amax(1, keepdim=True)
+                clean = clean - descent * TRUST_RAD / largest.clamp(min=TRUST_RAD)
+                if largest.max() < SETTLED_RAD:
+                    break
             chunk = chunk + (clean - chunk) / left / _STEPS
         return (offset + scale * chunk).numpy()
 

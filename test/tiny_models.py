@@ -1,0 +1,189 @@
+"""Tiny but real checkpoints of each LeRobot class, saved by LeRobot, with nothing downloaded."""
+
+import importlib
+
+import numpy as np
+import torch
+import transformers
+from lerobot.configs.types import FeatureType, PolicyFeature
+from lerobot.policies.factory import get_policy_class, make_policy_config, make_pre_post_processors
+from tokenizers import Tokenizer, models, pre_tokenizers
+
+CAMERAS = ("external", "wrist")
+ROWS, PIXELS = 16, 64
+WORDS = ("[UNK]", "[PAD]", "put", "the", "banana", "in", "bowl")
+
+
+def tokenizer(*special, **named):
+    core = Tokenizer(models.WordLevel({word: at for at, word in enumerate(WORDS)}, "[UNK]"))
+    core.pre_tokenizer = pre_tokenizers.Whitespace()
+    made = transformers.PreTrainedTokenizerFast(
+        tokenizer_object=core,
+        unk_token="[UNK]",
+        pad_token="[PAD]",
+        extra_special_tokens=named or None,
+    )
+    made.add_tokens(list(special), special_tokens=True)
+    return made
+
+
+def statistics(values):
+    """As a LeRobot data set reports them, for (N, D) values."""
+    values = torch.tensor(np.asarray(values), dtype=torch.float32)
+    quantiles = {"min": 0.0, "q01": 0.01, "q99": 0.99, "max": 1.0}
+    found = {name: values.quantile(share, 0) for name, share in quantiles.items()}
+    return {"mean": values.mean(0), "std": values.std(0), **found}
+
+
+def features(width):
+    images = {
+        f"observation.images.{c}": PolicyFeature(FeatureType.VISUAL, (3, PIXELS, PIXELS))
+        for c in CAMERAS
+    }
+    return {
+        "input_features": {
+            "observation.state": PolicyFeature(FeatureType.STATE, (width,)),
+            **images,
+        },
+        "output_features": {"action": PolicyFeature(FeatureType.ACTION, (width,))},
+    }
+
+
+def smolvla_options(folder, width=32, layers=2):
+    shape = {"num_attention_heads": 2, "hidden_size": width, "intermediate_size": 2 * width}
+    transformers.SmolVLMConfig(
+        vision_config={**shape, "num_hidden_layers": 1, "image_size": PIXELS, "patch_size": 8},
+        text_config={
+            **shape,
+            "model_type": "llama",
+            "num_hidden_layers": layers,
+            "num_key_value_heads": 2,
+            "vocab_size": 32,
+            "pad_token_id": 1,
+        },
+        scale_factor=4,
+        pad_token_id=1,
+    ).save_pretrained(folder)
+    words = tokenizer(
+        fake_image_token="<fake_token_around_image>",
+        global_image_token="<global-img>",
+        image_token="<image>",
+        end_of_utterance_token="<end_of_utterance>",
+    )
+    transformers.SmolVLMProcessor(
+        transformers.SmolVLMImageProcessor(), words, transformers.SmolVLMVideoProcessor()
+    ).save_pretrained(folder)
+    return {
+        "vlm_model_name": str(folder),
+        "load_vlm_weights": False,
+        "num_vlm_layers": layers,
+        "expert_width_multiplier": 1.0,
+        "resize_imgs_with_padding": (PIXELS, PIXELS),
+        "tokenizer_max_length": 8,
+        "freeze_vision_encoder": False,
+        "train_expert_only": False,
+    }
+
+
+def shrink_pi(kind, patch, folder):
+    """pi0's sizes are fixed in its source, so they are patched for as long as `patch` lasts."""
+    module = importlib.import_module(f"lerobot.policies.{kind}.modeling_{kind}")
+    patch.setattr(module, "get_gemma_config", lambda _: module.GemmaConfig(16, 1, 32, 8, 1, 8))
+    full_size = module.PaliGemmaForConditionalGenerationWithPiGemma
+
+    def small(config):
+        vision = config.vision_config
+        vision.hidden_size = vision.intermediate_size = vision.projection_dim = 16
+        vision.num_hidden_layers, vision.num_attention_heads = 1, 2
+        return full_size(config=config)
+
+    patch.setattr(module, "PaliGemmaForConditionalGenerationWithPiGemma", small)
+    tokenizer().save_pretrained(folder)
+    load = transformers.AutoTokenizer.from_pretrained
+
+    def local(name, *arguments, **keywords):
+        return load(folder if "paligemma" in str(name) else name, *arguments, **keywords)
+
+    patch.setattr(transformers.AutoTokenizer, "from_pretrained", local)
+    return {"image_resolution": (56, 56), "tokenizer_max_length": 16}
+
+
+def shrink_groot(patch, folder):
+    from lerobot.policies.groot import groot_n1_7, processor_groot
+
+    words = tokenizer("<|vision_start|>", "<|image_pad|>", "<|video_pad|>", "<|vision_end|>")
+    words.chat_template = (
+        "{% for part in messages[0]['content'] %}{% if part['type'] == 'image' %}"
+        "<|vision_start|><|image_pad|><|vision_end|>{% else %}{{ part['text'] }}{% endif %}{% endfor %}"
+    )
+    for part in (
+        words,
+        transformers.Qwen2VLImageProcessor(patch_size=16),
+        transformers.Qwen3VLVideoProcessor(),
+    ):
+        part.save_pretrained(folder / "processor")
+    build = processor_groot._build_n1_7_processor
+    patch.setattr(
+        processor_groot, "_build_n1_7_processor", lambda *_, **__: build(str(folder / "processor"))
+    )
+
+    backbone = groot_n1_7._cosmos_reason2_qwen3_vl_config().to_dict()
+    names = ("vision_start", "image", "video", "vision_end")
+    backbone |= {f"{name}_token_id": len(WORDS) + at for at, name in enumerate(names)}
+    text = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 1, "vocab_size": 32}
+    backbone["text_config"] |= {**text, "num_attention_heads": 2, "num_key_value_heads": 1}
+    vision = {"hidden_size": 32, "intermediate_size": 32, "out_hidden_size": 32, "depth": 1}
+    backbone["vision_config"] |= {**vision, "num_heads": 2, "deepstack_visual_indexes": [0]}
+    patch.setattr(
+        groot_n1_7,
+        "_cosmos_reason2_qwen3_vl_config",
+        lambda: transformers.Qwen3VLConfig(**backbone),
+    )
+
+    defaults, heads = (
+        groot_n1_7.GR00T_N1_7_DEFAULTS,
+        {"num_attention_heads": 2, "attention_head_dim": 16},
+    )
+    config = groot_n1_7.GR00TN17Config(
+        backbone_embedding_dim=32,
+        hidden_size=32,
+        input_embedding_dim=32,
+        select_layer=1,
+        diffusion_model_cfg={
+            **defaults["diffusion_model_cfg"],
+            **heads,
+            "num_layers": 2,
+            "output_dim": 32,
+        },
+        vl_self_attention_cfg={**defaults["vl_self_attention_cfg"], **heads, "num_layers": 1},
+    )
+    groot_n1_7.GR00TN17(config, load_backbone_weights=False).save_pretrained(folder / "base")
+    return {"base_model_path": str(folder / "base"), "use_bf16": False}
+
+
+def build(kind, folder, patch, width, **options):
+    """A policy with random weights, whose other parts are kept in `folder`."""
+    torch.manual_seed(0)
+    if kind == "act":
+        small = {"dim_model": 16, "dim_feedforward": 16, "n_encoder_layers": 1, "use_vae": False}
+        options = {**small, "pretrained_backbone_weights": None, **options}
+    elif kind == "smolvla":
+        options = options if "vlm_model_name" in options else smolvla_options(folder)
+    else:
+        options = (
+            shrink_groot(patch, folder) if kind == "groot" else shrink_pi(kind, patch, folder)
+        ) | options
+    config = make_policy_config(
+        kind, chunk_size=ROWS, n_action_steps=ROWS, device="cpu", **features(width), **options
+    )
+    return get_policy_class(kind)(config)
+
+
+def save(policy, folder, states, actions):
+    grey = {name: torch.full((3, 1, 1), 0.5) for name in ("mean", "std")}
+    stats = {"observation.state": statistics(states), "action": statistics(actions)}
+    stats |= {f"observation.images.{camera}": grey for camera in CAMERAS}
+    before, after = make_pre_post_processors(policy.config, dataset_stats=stats)
+    for part in (policy, before, after):
+        part.save_pretrained(folder)
+    return before, after
