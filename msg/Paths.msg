@@ -5,3 +5,4 @@ float64[] xyz      # row-major, three numbers a point
 float64[<=1] grasp_heading_rad  # the direction in which the fingers should close, if it matters
 float64[2] sigmas_m             # how far each waypoint is likely to be out
 uint32[<=1] reference           # the path that pruning measures from, if one was chosen
+bool searching                  # the object is lost; the reach leads out of the cameras' way

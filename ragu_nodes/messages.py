@@ -78,6 +78,7 @@ def from_routes(episode: int, routes: Routes) -> msg.Paths:
         grasp_heading_rad=[] if routes.grasp_heading_rad is None else [routes.grasp_heading_rad],
         sigmas_m=routes.sigmas_m,
         reference=[] if routes.reference is None else [routes.reference],
+        searching=routes.searching,
     )
 
 
@@ -87,6 +88,7 @@ def to_routes(message: msg.Paths) -> Routes:
         next(iter(message.grasp_heading_rad), None),
         tuple(message.sigmas_m.tolist()),
         next(iter(message.reference), None),
+        message.searching,
     )
 
 

@@ -65,5 +65,7 @@ class PerceptionNode(RaguNode):
         except RaguError:
             self._looked_ns = self.now_ns()  # the frames that came meanwhile are old already
             raise
-        if self._scene is not before:
+        if self._scene.problem:
+            self.report(self._scene.problem)
+        if not before or self._scene.warped_pool is not before.warped_pool:
             self._warped.publish(messages.from_routes(self.episode.id, self._scene.warped_pool))

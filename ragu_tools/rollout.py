@@ -9,6 +9,7 @@ from orpa_core.loading import load_corrector
 from ragu_core.arrays import Floats
 from ragu_core.control.chunk import Chunk
 from ragu_core.control.controller import Controller
+from ragu_core.errors import InputError
 from ragu_core.perception.scene import NotFoundError
 from ragu_core.planner import Planner
 from ragu_core.policies.interface import Observation
@@ -117,5 +118,8 @@ class Rollout:
 
     def _issue(self) -> None:
         self.playing = self._corrector.corrected()
-        if self.playing:
-            self._controller.set_chunk(self.playing, self.now_ns)
+        try:
+            if self.playing:
+                self._controller.set_chunk(self.playing, self.now_ns)
+        except InputError as error:
+            self._controller.refuse(self.now_ns, error)

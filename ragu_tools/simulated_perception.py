@@ -46,12 +46,9 @@ class SimulatedPerception:
         if self._changed:
             self._changed = False
             return prune(self._scene.warped_pool, self._top_k)
-        try:
-            before, self._scene = self._scene, self._perception.refresh(self._scene, self._views())
-            self._changed = self._scene is not before
-            self._next_ns = now_ns + (_DETECTION_NS if self._changed else _FRAME_NS)
-        except NotFoundError:
-            self._next_ns = now_ns + _DETECTION_NS + _FRAME_NS
+        before, self._scene = self._scene, self._perception.refresh(self._scene, self._views())
+        self._changed = self._scene.warped_pool is not before.warped_pool
+        self._next_ns = now_ns + (_FRAME_NS if self._scene is before else _DETECTION_NS)
         return None
 
     def _views(self) -> Views:

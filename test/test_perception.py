@@ -122,7 +122,16 @@ def test_the_pool_is_warped_again_when_an_object_moves_and_only_then(perception,
     away = task.banana_position() - task.bowl_position()
     task.world.data.joint("banana").qpos[:2] += 0.1 * away[:2] / np.linalg.norm(away[:2])
     task.world.refresh()
-    assert_found(perception.refresh(scene, views(task)), task)
+    scene = perception.refresh(scene, views(task))
+    assert_found(scene, task)
+
+    task.world.data.joint("banana").qpos[2] = -0.3
+    task.world.refresh()
+    lost = perception.refresh(scene, views(task))
+    assert "no banana found" in lost.problem
+    assert lost.warped_pool.searching
+    np.testing.assert_allclose(lost.warped_pool.paths[0, 0, -1], scene.first_seen_from_m)
+    assert perception.refresh(lost, views(task)).warped_pool is lost.warped_pool
 
 
 def test_grounding_dino_scores_each_name_as_its_own_post_processing_does(tmp_path):

@@ -17,6 +17,7 @@ _RELEASED_WITHIN_M = 0.12
 _NEAR_M = 0.07
 _ARRIVED_M = 0.008
 _INSIST_S = 2.0
+_REOPEN_ABOVE_M = np.array([0.0, 0.0, 0.06])
 _DOUBT = (0.5, 3.0)  # the least and the most that uncertainty scales the slack by
 _WRIST_MARGIN_RAD = 0.05
 _RETREAT_M = np.array([[0.0, 0.0, 0.0], [0.0, 0.0, 0.08]])
@@ -70,6 +71,10 @@ class Guidance:
         tool = here.positions[0]
         phase = self._update_phase(seen, tool)
         paths = self._paths[phase]
+        # After a miss the fingers open above the object, or they would shove it about.
+        reopening = phase == Phase.REACH and not self._tracker.is_open
+        if reopening:
+            paths = paths + _REOPEN_ABOVE_M
         waypoint = paths[0, -1]
         distance_m = float(np.linalg.norm(tool - waypoint))
         insists = self._out_of_patience(distance_m, now_ns) or (
@@ -95,7 +100,7 @@ class Guidance:
             # Perception knows an object's height far better than its place on the table.
             distances[offsets[:, 2] > settings.grasp_height_m * max(doubt, 1)] = np.inf
         nearest, state = np.minimum.accumulate(distances), float(phase != Phase.CARRY)
-        if phase == Phase.DONE:
+        if phase == Phase.DONE or reopening or (self._routes.searching and phase == Phase.REACH):
             rows[:, self._gripper] = state
         elif insists:
             rows[:, self._gripper] = np.where(nearest < _ARRIVED_M, 1 - state, state)

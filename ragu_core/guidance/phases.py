@@ -22,6 +22,7 @@ class PhaseTracker:
 
     def __init__(self) -> None:
         self.phase = Phase.REACH
+        self.is_open = True
         self.dwell_s = 0.0
         """How long the fingers may still need before the arm moves off."""
         self._reached_ns = 0
@@ -31,7 +32,8 @@ class PhaseTracker:
         then_ns, before = self._previous or (stamp_ns, opening)
         self._previous = stamp_ns, opening
         rate = (opening - before) / max((stamp_ns - then_ns) * 1e-9, 1e-3)
-        is_opening = rate > _MOVING_PER_S or opening >= _OPEN_OPENING
+        self.is_open = opening >= _OPEN_OPENING
+        is_opening = rate > _MOVING_PER_S or self.is_open
         # Chunks planned before the grasp are still playing, and may open the fingers for a moment.
         committed = self.phase == Phase.CARRY and stamp_ns - self._reached_ns < _COMMITTED_NS
         is_opening = is_opening and not committed

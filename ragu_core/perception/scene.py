@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from ragu_core.perception.detector import Detector
 
 _OPEN = 0.9
-_MIN_SHARE_IN_VIEW = 0.75
+_MIN_SHARE_IN_VIEW = 0.8
 
 Views = Mapping[str, tuple[RgbdFrame, Floats]]
 """By camera: a frame, and the joints at that moment."""
@@ -41,6 +41,10 @@ class Scene:
     fixes: tuple[Fix, ...]
     """The grasp, then the release."""
     warped_pool: Routes
+    first_seen_from_m: Floats
+    """(3,) where the tool was when the objects were first found."""
+    problem: str | None = None
+    """Why an object that has moved cannot be found again."""
 
 
 class Perception:
@@ -58,10 +62,13 @@ class Perception:
             )
         names = goal.thing, goal.destination
         sightings = self._sightings(views, names)
-        return self._scene(names, [self._fix(names, role, sightings) for role in (0, 1)], views)
+        fixes = tuple(self._fix(names, role, sightings) for role in (0, 1))
+        tool = self._kinematics.tool_position(_latest_joints(views))
+        return Scene(names, fixes, self._routes(fixes, tool), tool)
 
     def refresh(self, scene: Scene, views: Views) -> Scene:
-        """`scene` itself, unless an object has moved and has been found again."""
+        """The scene as it is now. Its warped pool is the same object unless the arm has to change
+        course: to an object that has moved or, if that cannot be found, out of the way."""
         frames = {camera: frame for camera, (frame, _) in views.items()}
         is_open = _latest_joints(views)[self._robot.arms[0].gripper_index] > _OPEN
         # A pixel does not follow its object, and what is in the gripper is meant to move.
@@ -69,19 +76,32 @@ class Perception:
             role for role in (0, 1) if (role or is_open) and not pointed_pixel(scene.names[role])
         ]
         moved = [role for role in watched if has_moved(scene.fixes[role], frames)]
+        if scene.warped_pool.searching and is_open and 0 not in moved:
+            moved.append(0)
+        tool = self._kinematics.tool_position(_latest_joints(views))
         if not moved:
             return scene
+        try:
+            fixes = self._found_again(scene, moved, views)
+        except NotFoundError as error:
+            routes = scene.warped_pool
+            if 0 in moved and not routes.searching:
+                aside = replace(scene.fixes[0], point_m=scene.first_seen_from_m)
+                routes = self._routes((aside, scene.fixes[1]), tool)
+                routes = replace(routes, grasp_heading_rad=None, searching=True)
+            return replace(scene, warped_pool=routes, problem=str(error))
+        return replace(scene, fixes=fixes, warped_pool=self._routes(fixes, tool), problem=None)
+
+    def _found_again(self, scene: Scene, moved: list[int], views: Views) -> tuple[Fix, ...]:
         sightings, fixes = self._sightings(views, scene.names), list(scene.fixes)
         for role in moved:
             fixes[role] = self._fix(scene.names, role, sightings)
             before, now = (fix.sightings[0].points for fix in (scene.fixes[role], fixes[role]))
-            if (
-                before is not None
-                and now is not None
-                and length_of(now) < _MIN_SHARE_IN_VIEW * length_of(before)
-            ):
+            if before is None or now is None:
+                continue
+            if length_of(now) < _MIN_SHARE_IN_VIEW * length_of(before):
                 raise NotFoundError(f"the {scene.names[role]} has moved, and is partly hidden")
-        return self._scene(scene.names, fixes, views)
+        return tuple(fixes)
 
     def _sightings(self, views: Views, names: Sequence[str]) -> list[dict[str, Sighting]]:
         first = self._settings.camera_names()[0]
@@ -128,16 +148,14 @@ class Perception:
             cause = "the depth image shows nothing like it on the table; is the calibration right?"
         raise NotFoundError(f"no {name} found: {cause}")
 
-    def _scene(self, names: tuple[str, str], fixes: Sequence[Fix], views: Views) -> Scene:
-        start = self._kinematics.tool_position(_latest_joints(views))
+    def _routes(self, fixes: Sequence[Fix], start: Floats) -> Routes:
         waypoints, surface = np.array([fix.point_m for fix in fixes]), fixes[0].sightings[0].points
-        routes = Routes(
+        return Routes(
             warp(self._pool.paths, start, waypoints, self._settings.path_clearance_m),
             None if surface is None else grasp_heading(surface),
             (fixes[0].sigma_m, fixes[1].sigma_m),
             self._pool.index.reference,
         )
-        return Scene(names, tuple(fixes), routes)
 
 
 def _latest_joints(views: Views) -> Floats:

@@ -24,6 +24,8 @@ class Routes:
     """How far each waypoint is likely to be out."""
     reference: int | None = None
     """The path that pruning measures from, if the pool's maker chose one."""
+    searching: bool = False
+    """The object is lost, so the reach leads to where the cameras could see it, not to a grasp."""
 
     def __post_init__(self) -> None:
         shape = self.paths.shape

@@ -62,7 +62,6 @@ class BananaInBowl(Task):
         world.cameras.aim("external", external_camera_position(azimuth), TABLE_CENTRE_M)
         world.cameras.aim("operator", *_OPERATOR_VIEW_M)
         world.cameras.reset(rng.spawn(1)[0])
-        self._laid_at = np.array([*banana, _BANANA_RADIUS_M])
         world.cameras.aim(
             "side", external_camera_position(-side * _SIDE_AZIMUTH_RAD), TABLE_CENTRE_M
         )
@@ -100,12 +99,19 @@ class BananaInBowl(Task):
             yield from expert.chunk(3)
 
     def misses(self, nominal: Floats) -> dict[int, Floats]:
-        """Judged once the open gripper has settled over the place where the banana was."""
-        gap = self._laid_at - self.planned_tool(nominal, 0).translation
-        if nominal[-1] < 0.9 or np.linalg.norm(gap[:2]) > 0.07 or gap[2] < -0.22:
+        """Judged while the empty gripper comes down on the banana. Sideways it is what anyone
+        sees, since this policy and perception both re-aim by themselves."""
+        tool = self.world.true_tool(0).translation
+        x, y, z = self.banana_position() - tool
+        if self._in_hand() or np.hypot(x, y) > 0.07 or not -0.16 < z < 0.02 or self.in_bowl():
             return {}
-        miss = self.banana_position() - self.world.true_tool(0).translation - gap
-        return {0: np.array([*miss, 0, 0, 0])}
+        return {
+            0: np.array([x, y, self.planned_tool(nominal, 0).translation[2] - tool[2], 0, 0, 0])
+        }
+
+    def _in_hand(self) -> bool:
+        gap = self.world.true_tool(0).translation - self.banana_position()
+        return bool(np.linalg.norm(gap) < 0.04 and 0.15 < self.world.joints[-1] < 0.5)
 
     def in_bowl(self) -> bool:
         offset = self.banana_position() - self.bowl_position()
