@@ -1,5 +1,7 @@
 """Adds the operator's corrections to each chunk, and re-issues the chunk when feedback comes."""
 
+from collections import deque
+
 from ragu import msg
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
@@ -17,7 +19,7 @@ from ragu_core.policies.interface import Observation
 from ragu_nodes import messages, topics
 from ragu_nodes.node import RaguNode
 
-_ID_MEMORY_S = 60.0
+_ANSWERS_KEPT = 256
 _REVIEW_POLL_S = 0.1
 
 
@@ -30,7 +32,8 @@ class ResidualNode(RaguNode):
         calibrations = [mount.file for _, mount in rig.values() if mount]
         self._kept = Kept(state_folder() / "kept", self.robot, settings.calibration, calibrations)
         self._observer = Observer(self._corrector.cameras, self.settings.policy.image_timeout_s)
-        self._texts, self._ids = Repeats(settings.repeat_window_s), Repeats(_ID_MEMORY_S)
+        self._texts = Repeats(settings.repeat_window_s)
+        self._answered: deque[msg.FeedbackReply] = deque(maxlen=_ANSWERS_KEPT)
         self._candidate = -1
         self._chunks = topics.CORRECTED_CHUNK.publisher(self)
         self._replies = topics.FEEDBACK_REPLY.publisher(self)
@@ -57,13 +60,18 @@ class ResidualNode(RaguNode):
             self._issue()
 
     def _on_text(self, message: String) -> None:
-        self._hear("", message.data, self._texts.is_repeat(message.data, self.now_ns()))
+        repeated = self._texts.is_repeat(message.data, self.now_ns())
+        self._replies.publish(self._answer("", message.data, repeated))
 
     def _on_typed(self, message: msg.Feedback) -> None:
-        repeated = bool(message.id) and self._ids.is_repeat(message.id, self.now_ns())
-        self._hear(message.id, message.text, repeated)
+        """A sender that missed its answer asks again, and gets the same answer."""
+        identity = message.id[:MAX_CHARACTERS]
+        reply = next((r for r in self._answered if identity and r.id == identity), None)
+        if not reply or reply.kind == Kind.STOP.value:
+            self._answered.append(reply := self._answer(identity, message.text, repeated=False))
+        self._replies.publish(reply)
 
-    def _hear(self, identity: str, text: str, repeated: bool) -> None:
+    def _answer(self, identity: str, text: str, repeated: bool) -> msg.FeedbackReply:
         feedback = understand(text)
         try:
             if repeated and feedback.kind != Kind.STOP:
@@ -72,12 +80,11 @@ class ResidualNode(RaguNode):
         except RaguError as error:
             feedback = refusal(str(error))
         text = text[:MAX_CHARACTERS]
-        if not repeated:
-            self.get_logger().info(f"{text!r}: {feedback}")
-        reply = msg.FeedbackReply(id=identity[:MAX_CHARACTERS], text=text, meaning=str(feedback))
+        self.get_logger().info(f"{text!r}: {feedback}", throttle_duration_sec=0.1)
+        reply = msg.FeedbackReply(id=identity, text=text, meaning=str(feedback))
         reply.kind, reply.arm = feedback.kind.value, feedback.arm or ""
         reply.translation_m, reply.rotation_rad = feedback.translation_m, feedback.rotation_rad
-        self._replies.publish(reply)
+        return reply
 
     def _apply(self, feedback: Feedback) -> Feedback:
         kind, task = feedback.kind, self.episode.task or self.settings.task

@@ -30,6 +30,8 @@ def configure(
 
     asked = stacked(Settings(robot=""))
     scene = asked.sim.scene or _usual_scene(asked.robot or Settings().robot)
+    if not scene:
+        return asked
     scene_file = read_yaml(_shipped_file("scene", scene))
     robot = scene.partition("/")[0]
     if asked.robot in _USUAL_SCENES and asked.robot != robot:
@@ -52,7 +54,8 @@ def _shipped_file(kind: str, name: str) -> Path:
 
 def _usual_scene(robot: str) -> str:
     if robot.lower().endswith((".yaml", ".yml")):
-        robot = str(read_yaml(Path(robot).expanduser()).get("name"))
+        # A user's own arm may have no scene, and can still be served.
+        return _USUAL_SCENES.get(str(read_yaml(Path(robot).expanduser()).get("name")), "")
     if robot not in _USUAL_SCENES:
         raise unknown("robot", robot, _USUAL_SCENES)
     return _USUAL_SCENES[robot]

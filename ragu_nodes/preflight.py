@@ -13,6 +13,8 @@ from ragu_sim.tasks.catalogue import TASKS
 
 
 def check(settings: Settings) -> None:
+    if not settings.sim.scene:
+        raise InputError(f"there is no simulated scene for the robot in {settings.robot}")
     robot, task = load_robot(settings.robot), TASKS[settings.sim.scene]
     task.check_shift(settings.sim.shift)
     settings.policy.camera_map()

@@ -2,7 +2,7 @@
 
 import argparse
 
-from ragu_core.configuration import configure
+from ragu_core.configuration import configure, shipped_names
 from ragu_core.errors import InputError
 from ragu_core.settings import Settings
 
@@ -28,4 +28,9 @@ def settings_from(arguments: argparse.Namespace, method: str | None) -> Settings
     for option, key in _SETTING_OF.items():
         if (value := getattr(arguments, option, None)) is not None:
             changes[key] = value
+    # "Task" is the word for a scene in `ragu eval`, so take a scene's name for what it is.
+    for scene in shipped_names("scene"):
+        if changes.get("task") in (scene, scene.partition("/")[2]):
+            changes["sim.scene"] = scene
+            del changes["task"]
     return configure(changes, method=method, file=arguments.config)

@@ -56,8 +56,12 @@ class Watcher:
         count = len(replies)
         self.until(self.feedback.get_subscription_count)
         self.feedback.publish(topics.FEEDBACK_TEXT.message(data=text))
-        self.until(lambda: len(replies) > count)
-        return replies[count]
+
+        def answers():
+            return [r for r in replies[count:] if not r.id and r.text == text[:200]]
+
+        self.until(answers)
+        return answers()[0]
 
     def problems(self):
         statuses = (s for message in self.seen[topics.DIAGNOSTICS] for s in message.status)

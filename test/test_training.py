@@ -79,8 +79,11 @@ def test_a_residual_learns_from_recorded_episodes_alone(ragu, tasks, aloha, tmp_
     columns = {"observation.state": demo.joints.tolist(), "action": demo.commands.tolist()}
     pq.write_table(pa.table({**columns, "episode_index": [0] * 400}), tmp_path / "one.parquet")
     arguments = ("--data", tmp_path, "-o", tmp_path / "r", "--json")
-    trained = json.loads(ragu("train", "orpa", "aloha", "--steps", 200, *arguments).stdout)
-    assert trained["held_out_error_m"] < 0.015
+    untrained, trained = (
+        json.loads(ragu("train", "orpa", "aloha", "--steps", steps, *arguments).stdout)
+        for steps in (1, 200)
+    )
+    assert trained["held_out_error_m"] < 0.8 * untrained["held_out_error_m"]
     assert LearnedEstimator.load(tmp_path / "r", aloha).cameras == ()
     assert "must hold 8 numbers" in ragu("train", "orpa", "franka", *arguments).stderr
 

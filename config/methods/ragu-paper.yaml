@@ -2,7 +2,7 @@
 guidance:
   enabled: true
   step: gradient
-  weight: 10.0
+  weight: 300.0  # the best of 3, 30, 100, 200, 300, 450 and 700 under a moved camera
   tube_m: 0.0
   patience_s: 0.0
   align_grasp: false
