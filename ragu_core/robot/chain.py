@@ -11,7 +11,7 @@ import pinocchio as pin
 from numba import njit
 
 from ragu_core.arrays import Floats, Ints
-from ragu_core.robot.description import Robot
+from ragu_core.robot.description import Robot, joints_carrying
 
 
 class Chain(NamedTuple):
@@ -41,7 +41,7 @@ def chain_of(robot: Robot, arm: int = 0) -> Chain:
     tool = model.getFrameId(robot.arms[arm].tool_frame)
     pin.computeJointJacobians(model, data, pin.neutral(model))
     previous, placements, columns, slides = pin.SE3.Identity(), [], [], []
-    for joint in model.supports[model.frames[tool].parentJoint]:
+    for joint in joints_carrying(model, robot.arms[arm].tool_frame):
         if model.names[joint] not in robot.joint_names:
             continue
         motion = pin.getJointJacobian(model, data, joint, pin.LOCAL)[:, model.joints[joint].idx_v]

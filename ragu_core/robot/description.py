@@ -100,6 +100,15 @@ class Robot:
         return [names.index(name) for name in self.joint_names]
 
 
+def joints_carrying(model: pin.Model, frame_name: str) -> list[int]:
+    """The model's joints from the base out to that frame."""
+    frame = model.frames[model.getFrameId(frame_name)]
+    # openpi's NumPy 1 allows only Pinocchio 2, which has the older name.
+    return list(
+        model.supports[frame.parentJoint if hasattr(frame, "parentJoint") else frame.parent]
+    )
+
+
 def load_robot(name_or_path: str) -> Robot:
     """A robot from config/robots by name, or from the path of a YAML file like those."""
     path = Path(name_or_path).expanduser()
@@ -127,8 +136,7 @@ def load_robot(name_or_path: str) -> Robot:
 
     names = list(entry.joints)
     for arm in entry.arms:
-        tool = model.frames[model.getFrameId(arm.tool_frame)]
-        carrying = {model.names[joint] for joint in model.supports[tool.parentJoint]}
+        carrying = {model.names[joint] for joint in joints_carrying(model, arm.tool_frame)}
         last = max((at for at, name in enumerate(names) if name in carrying), default=-1)
         names.insert(last + 1, arm.gripper.joint)
     if len(set(names)) < len(names):
