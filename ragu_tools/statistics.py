@@ -21,4 +21,4 @@ def paired_difference95(first: Sequence[bool], second: Sequence[bool]) -> tuple[
     losses = sum(b and not a for a, b in zip(first, second, strict=True)) + 0.5
     count = len(first) + 2
     half = _Z * math.sqrt(wins + losses - (wins - losses) ** 2 / count)
-    return (wins - losses - half) / count, (wins - losses + half) / count
+    return max((wins - losses - half) / count, -1.0), min((wins - losses + half) / count, 1.0)
