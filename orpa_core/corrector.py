@@ -65,7 +65,8 @@ class Corrector:
         """The latest chunk with its residual, which is exactly zero until someone speaks."""
         if not (chunk := self._nominal):
             return None
-        residual = joint_residual(self._kinematics, chunk.nominal, self.offsets.at(chunk.stamps_ns))
+        offsets, cap_m = self.offsets.at(chunk.stamps_ns), self._settings.max_translation_m
+        residual = joint_residual(self._kinematics, chunk.nominal, offsets, cap_m)
         for arm, opening in self._forced.items():
             # A whole unit, which the limits then clip, wins whatever the policy asks for.
             residual[:, self._robot.arms[arm].gripper_index] = 2 * opening - 1

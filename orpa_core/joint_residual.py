@@ -1,5 +1,7 @@
 """From offsets of the tools to offsets of the joints, along a chunk."""
 
+import math
+
 import numpy as np
 
 from ragu_core.arrays import Floats
@@ -13,9 +15,9 @@ _MAX_JOINT_RAD = 0.8
 _TABLE_CLEARANCE_M = 0.003
 
 
-def joint_residual(kinematics: Kinematics, rows: Floats, offsets: Floats) -> Floats:
+def joint_residual(kinematics: Kinematics, rows: Floats, offsets: Floats, cap_m: float) -> Floats:
     """(H, D) to add to `rows` (H, D) so that each tool moves by `offsets` (H, arms, 6), given in
-    the operator's frame. No offset takes a fingertip into the table.
+    the operator's frame. No offset takes a fingertip into the table, or further than `cap_m`.
 
     Jacobians are found at a few rows and interpolated, since they change slowly along a chunk.
     """
@@ -35,7 +37,12 @@ def joint_residual(kinematics: Kinematics, rows: Floats, offsets: Floats) -> Flo
         # The Jacobian half-way along the move makes the step exact to second order.
         first = np.einsum("kdi,ki->kd", _inverses(kinematics, rows[knots], arm), wanted[knots])
         inverses = _inverses(kinematics, rows[knots] + first / 2, arm)
-        residual += np.einsum("hdi,hi->hd", np.tensordot(weights, inverses, 1), wanted)
+        own = np.einsum("hdi,hi->hd", np.tensordot(weights, inverses, 1), wanted)
+        # What is left of the linearisation's error could carry a tool a millimetre past the cap.
+        for at in np.flatnonzero(np.linalg.norm(wanted[:, :3], axis=1) > 0.9 * cap_m):
+            before, after = (kinematics.tool_position(rows[at] + x, arm) for x in (0, own[at]))
+            own[at] *= min(1.0, 0.999 * cap_m / max(math.dist(before, after), 1e-9))
+        residual += own
     largest = np.abs(residual).max(axis=1, keepdims=True)
     return residual * _MAX_JOINT_RAD / np.maximum(largest, _MAX_JOINT_RAD)
 

@@ -69,7 +69,7 @@ def _draw(task: Task, take: Take, index: int) -> Pixels:
     width, height = _INSET
     image[-height:, -width:] = world.cameras.rgb(task.cameras[0], _INSET)
     cv2.rectangle(image, (_SIZE[0] - width, _SIZE[1] - height), _SIZE, (255, 255, 255), 1)
-    _label(image, "the moved camera", (_SIZE[0] - width + 2, _SIZE[1] - height - 8), 0.52)
+    _label(image, "the moved camera", (_SIZE[0] - width + 2, _SIZE[1] - height - 8), 0.49)
     _label(image, take.title, (14, 36), 0.95)
     _label(
         image,
@@ -81,4 +81,7 @@ def _draw(task: Task, take: Take, index: int) -> Pixels:
 
 
 def _label(image: Pixels, text: str, corner: tuple[int, int], size: float) -> None:
-    cv2.putText(image, text, corner, cv2.FONT_HERSHEY_DUPLEX, size, (255, 255, 255), 1, cv2.LINE_AA)
+    # Outlined, since the arm is white too.
+    for grey, thickness in ((30, 4), (255, 1)):
+        font = cv2.FONT_HERSHEY_DUPLEX
+        cv2.putText(image, text, corner, font, size, (grey,) * 3, thickness, cv2.LINE_AA)

@@ -90,9 +90,7 @@ def test_a_rotation_turns_the_tool_in_place(franka):
 
 def test_a_flood_stops_at_the_cap_and_says_so(franka):
     corrector = corrected(franka, *["too low", "too left"] * 500)
-    assert np.linalg.norm(tool_shifts(franka, corrector), axis=1).max() == pytest.approx(
-        0.1, abs=2e-3
-    )
+    assert 0.098 < np.linalg.norm(tool_shifts(franka, corrector), axis=1).max() <= 0.1
     assert "cap" in corrected(franka, "up 10 cm").hear(understand("up"), 0).reason
 
 
