@@ -5,7 +5,6 @@ from functools import partial
 
 from ragu import msg
 
-from ragu_core.errors import RaguError
 from ragu_core.observing import Observer
 from ragu_core.perception.detector import Detector
 from ragu_core.perception.scene import Perception, Scene
@@ -56,15 +55,14 @@ class PerceptionNode(RaguNode):
         views = {
             c: (images.to_rgbd(self._frames[c]), self._observer.joints_at(stamps[c])) for c in fresh
         }
-        before, self._looked_ns = self._scene, stamps[fresh[-1]]
+        before = self._scene
         try:
             if before:
                 self._scene = self._perception.refresh(before, views)
             else:
                 self._scene = self._perception.look(views, self.episode.task)
-        except RaguError:
+        finally:
             self._looked_ns = self.now_ns()  # the frames that came meanwhile are old already
-            raise
         if self._scene.problem:
             self.report(self._scene.problem)
         if not before or self._scene.warped_pool is not before.warped_pool:
