@@ -7,6 +7,7 @@ import pyarrow.parquet as pq
 import pytest
 from conftest import ROOT
 
+from orpa_core.estimator import Situation
 from orpa_core.learned import LearnedEstimator
 from ragu_core.errors import InputError
 from ragu_core.files import weights_path
@@ -79,12 +80,14 @@ def test_a_residual_learns_from_recorded_episodes_alone(ragu, tasks, aloha, tmp_
     columns = {"observation.state": demo.joints.tolist(), "action": demo.commands.tolist()}
     pq.write_table(pa.table({**columns, "episode_index": [0] * 400}), tmp_path / "one.parquet")
     arguments = ("--data", tmp_path, "-o", tmp_path / "r", "--json")
-    untrained, trained = (
-        json.loads(ragu("train", "orpa", "aloha", "--steps", steps, *arguments).stdout)
-        for steps in (1, 200)
+    assert ragu("train", "orpa", "aloha", "--steps", 200, *arguments).returncode == 0
+    estimator, seen = (
+        LearnedEstimator.load(tmp_path / "r", aloha),
+        Observation(0, demo.joints[90], {}, ""),
     )
-    assert trained["held_out_error_m"] < 0.8 * untrained["held_out_error_m"]
-    assert LearnedEstimator.load(tmp_path / "r", aloha).cameras == ()
+    for sign in (-1, 1):
+        situation = Situation(1, sign * np.eye(6)[1:2], np.zeros(6), seen, demo.commands[90:150:15])
+        assert 0.01 < sign * estimator.remaining(situation)[1] < 0.05
     assert "must hold 8 numbers" in ragu("train", "orpa", "franka", *arguments).stderr
 
 

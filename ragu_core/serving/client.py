@@ -1,6 +1,7 @@
 """The policy node's side of the link, to `ragu serve` or to a stock openpi server."""
 
 import uuid
+from contextlib import ExitStack
 from dataclasses import asdict
 from typing import Any
 
@@ -27,6 +28,7 @@ class RemoteSampler:
     def __init__(self, robot: Robot, settings: Settings) -> None:
         self._robot, self._settings, self._address = robot, settings, settings.policy.server
         self._connection: ClientConnection | None = None
+        self._link = ExitStack()
         self._ours = self._connect()
         # Our server has already turned its policy's numbers into joint vectors.
         self._space = ActionSpace(robot, PolicySettings() if self._ours else settings.policy)
@@ -65,15 +67,14 @@ class RemoteSampler:
         return self._space.joints(actions.astype(float), observation.joints)
 
     def close(self) -> None:
-        if self._connection:
-            self._connection.close()
+        self._link.close()
         self._connection = None
 
     def _connect(self) -> dict[str, Any]:
         """What a ragu server says of itself; empty for a stock one."""
         timeout_s = self._settings.policy.server_timeout_s
         try:
-            self._connection = connect(
+            connecting = connect(
                 self._address,
                 compression=None,
                 proxy=None,
@@ -81,6 +82,7 @@ class RemoteSampler:
                 close_timeout=0.1,
                 max_size=wire.MAX_MESSAGE_BYTES,
             )
+            self._connection = self._link.enter_context(connecting)
         except (OSError, ValueError, WebSocketException) as error:
             raise LinkError(
                 f"cannot reach the policy at {self._address}: {one_line(error)}"
