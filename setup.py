@@ -23,5 +23,5 @@ setup(
     packages=find_packages(include=["ragu_*", "orpa_*"]),
     data_files=[(f"share/ragu/{path.parent}", [str(path)]) for path in files],
     install_requires=requirements("core"),
-    extras_require={"sim": requirements("sim"), "lerobot": requirements("lerobot")},
+    extras_require={name: requirements(name) for name in ("sim", "lerobot", "ray", "console")},
 )

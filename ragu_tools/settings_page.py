@@ -10,7 +10,7 @@ from ragu_core.settings import declarations
 _OPENING = """\
 # Settings
 
-<!-- Generated from ragu_core/settings.py by `python -m ragu_tools.settings_page`. -->
+<!-- Generated from ragu_core/settings/ by `python -m ragu_tools.settings_page`. -->
 
 Each layer overrides the one before: the defaults below, the scene's file in `config/scenes`, the
 method's file in `config/methods`, your own file, and single settings.

@@ -1,0 +1,36 @@
+"""Choosing demonstrations, and steering along them."""
+
+from typing import Literal
+
+from ragu_core.schema import Record
+from ragu_core.settings.declaring import setting
+
+
+class RetrievalSettings(Record):
+    pool: str = setting("metaworld:bin-picking-v3", "A pool file, or `metaworld:TASK`.")
+    top_k: int = setting(8, "Candidates kept by DTW.", 1, 1000)
+
+
+class GuidanceSettings(Record):
+    enabled: bool = setting(True, "Off runs the policy alone, with no perception or retrieval.")
+    step: Literal["gauss-newton", "gradient"] = setting(
+        "gauss-newton", "`gradient` is the paper's step, with each row capped at norm 1."
+    )
+    weight: float = setting(1.0, "Scales the step. Zero gives the policy's own output.", 0, 1000)
+    speed_m_s: float = setting(0.2, "The pace at which rows are spaced along the path.", 0.01, 1)
+    tube_m: float = setting(
+        0.02,
+        "A row this near its target is left alone. It scales with a waypoint's error over 1 cm.",
+        0,
+        0.2,
+    )
+    patience_s: float = setting(
+        1.0, "A policy that lingers near a waypoint this long is taken to it. 0: never.", 0, 60
+    )
+    align_grasp: bool = setting(True, "Turn the fingers to close across a long object.")
+    keep_candidate: bool = setting(True, "Select once a phase rather than once a chunk.")
+    gripper_radius_m: float = setting(
+        0.06, "The gripper may change state only this close to a waypoint. 0: anywhere.", 0, 0.5
+    )
+    grasp_height_m: float = setting(0.006, "Nor may it close any higher above the grasp.", 0, 0.5)
+    gripper_timeout_s: float = setting(3.0, "A policy that insists this long gets its way.", 0, 60)

@@ -1,0 +1,1 @@
+"""What each command accepts. Nothing here may be slow to import."""

@@ -1,0 +1,35 @@
+"""The options of `ragu train`."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from ragu_tools.arguments.common import between, command
+
+
+def add(commands: Any) -> None:
+    train = commands.add_parser("train", help="make a weights file")
+    train_commands = train.add_subparsers(required=True, metavar="WHAT")
+    policy = command(train_commands, "policy", "a policy, from scripted demos", "train_policy")
+    policy.add_argument("scene", metavar="TASK", nargs="?", default="franka/banana-in-bowl")
+    policy.add_argument("--no-joint-noise", action="store_true", help="ACT only")
+    _add_training(policy)
+
+    orpa = command(
+        train_commands, "orpa", "the learned residual, from perturbed demos", "train_orpa"
+    )
+    orpa.add_argument("target", metavar="TASK|ROBOT", help="such as aloha/insertion")
+    orpa.add_argument("--data", type=Path, metavar="PATH", help="recorded episodes; no simulator")
+    orpa.add_argument("--perturb", choices=("actions", "observations"), default="observations")
+    _add_training(orpa)
+
+    gain = command(train_commands, "gain", "fit policy.tracking_gain to a recording", "train_gain")
+    gain.add_argument("data", type=Path, help="a LeRobot data set with DROID's columns")
+
+
+def _add_training(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="PATH")
+    same = "default: as for the bundled weights"
+    parser.add_argument("--episodes", type=between(1, 20_000), metavar="N", help=same)
+    parser.add_argument("--steps", type=between(1, 10**7), metavar="N", help=same)
+    parser.add_argument("--seed", type=between(0, 10**6), default=0, metavar="S")
