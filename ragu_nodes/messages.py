@@ -14,7 +14,6 @@ from ragu_core.arrays import Floats
 from ragu_core.control.chunk import Chunk
 from ragu_core.control.episode import Episode
 from ragu_core.errors import InputError
-from ragu_core.retrieval.routes import Routes
 from ragu_core.robot.description import Robot
 
 
@@ -68,28 +67,6 @@ def to_chunk(robot: Robot, message: msg.ActionChunk) -> Chunk:
     residual = shaped(message.residual, shape, "a chunk")[:, columns]
     stamps_ns = np.array(message.stamps_ns, np.int64)
     return Chunk(message.observed_ns, stamps_ns, nominal, residual, message.paused_until_ns)
-
-
-def from_routes(episode: int, routes: Routes) -> msg.Paths:
-    return msg.Paths(
-        episode=episode,
-        shape=list(routes.paths.shape[:3]),
-        xyz=doubles(routes.paths),
-        grasp_heading_rad=[] if routes.grasp_heading_rad is None else [routes.grasp_heading_rad],
-        sigmas_m=routes.sigmas_m,
-        reference=[] if routes.reference is None else [routes.reference],
-        searching=routes.searching,
-    )
-
-
-def to_routes(message: msg.Paths) -> Routes:
-    return Routes(
-        shaped(message.xyz, (*message.shape.tolist(), 3), "a set of paths"),
-        next(iter(message.grasp_heading_rad), None),
-        tuple(message.sigmas_m.tolist()),
-        next(iter(message.reference), None),
-        message.searching,
-    )
 
 
 def from_episode(episode: Episode) -> msg.Episode:

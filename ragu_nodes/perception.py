@@ -8,7 +8,7 @@ from ragu import msg
 from ragu_core.observing import Observer
 from ragu_core.perception.detector import Detector
 from ragu_core.perception.scene import Perception, Scene
-from ragu_nodes import images, messages, topics
+from ragu_nodes import images, messages, route_messages, topics
 from ragu_nodes.node import RaguNode
 from ragu_sim.pools import open_pool
 
@@ -66,4 +66,6 @@ class PerceptionNode(RaguNode):
         if self._scene.problem:
             self.report(self._scene.problem)
         if not before or self._scene.warped_pool is not before.warped_pool:
-            self._warped.publish(messages.from_routes(self.episode.id, self._scene.warped_pool))
+            self._warped.publish(
+                route_messages.from_routes(self.episode.id, self._scene.warped_pool)
+            )

@@ -5,7 +5,7 @@ from ragu import msg
 from ragu_core.control.chunk import Chunk
 from ragu_core.observing import Observer
 from ragu_core.planner import Planner
-from ragu_nodes import messages, topics
+from ragu_nodes import messages, route_messages, topics
 from ragu_nodes.node import RaguNode
 
 
@@ -35,7 +35,7 @@ class PolicyNode(RaguNode):
     def _on_candidates(self, message: msg.Paths) -> None:
         self._candidates = message
         if self.episode.id and message.episode == self.episode.id:
-            self._planner.set_candidates(messages.to_routes(message))
+            self._planner.set_candidates(route_messages.to_routes(message))
 
     def _on_corrected(self, message: msg.ActionChunk) -> None:
         if message.episode == self.episode.id:

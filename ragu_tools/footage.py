@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ragu_core.arrays import Floats
-from ragu_nodes import messages, topics
+from ragu_nodes import route_messages, topics
 
 CHOSEN_RGB = (40, 230, 120)
 OTHERS_RGB = (90, 160, 255)
@@ -38,7 +38,7 @@ class Footage:
             self.moments.append(Moment(np.array(message.qpos), self._candidates, self._chosen))
 
     def _on_candidates(self, message: Any) -> None:
-        self._candidates = messages.to_routes(message).paths
+        self._candidates = route_messages.to_routes(message).paths
 
     def _on_chunk(self, message: Any) -> None:
         self._chosen = message.candidate

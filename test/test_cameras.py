@@ -12,7 +12,7 @@ from ragu_core.configuration import configure
 from ragu_core.errors import InputError
 from ragu_core.perception.rig import Mount
 from ragu_core.robot.kinematics import Kinematics
-from ragu_nodes import images, messages, topics
+from ragu_nodes import images, messages, route_messages, topics
 from ragu_nodes.topics import Topic
 from ragu_tools.processes import node_processes
 
@@ -141,5 +141,5 @@ def test_a_camera_named_in_a_rig_file_locates_the_banana_through_its_distorting_
         for name in ("cameras", "perception"):
             processes.start_node(name)
         watcher.until(lambda: warped, START_S)
-    grasp = messages.to_routes(warped[0]).paths[0, 0, -1]
+    grasp = route_messages.to_routes(warped[0]).paths[0, 0, -1]
     np.testing.assert_allclose(grasp, task.banana_position(), atol=0.008)

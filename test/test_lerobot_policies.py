@@ -21,7 +21,7 @@ from ragu_core.retrieval.routes import Routes
 from ragu_core.robot.chain import chain_of, tool_path
 from ragu_core.robot.kinematics import Kinematics
 from ragu_core.settings import GuidanceSettings, PolicySettings
-from ragu_nodes import images, messages, topics
+from ragu_nodes import images, messages, route_messages, topics
 from ragu_nodes.policy import PolicyNode
 
 FLOWS = ["pi0", "pi05", "smolvla", "groot"]
@@ -145,7 +145,7 @@ def test_the_policy_node_runs_it(saved, franka, seen, kind):
         ours = watcher.client.node
         topics.CHUNK.subscribe(ours, chunks.append)
         routes = Routes(np.stack([steering(franka).course.paths] * 2, axis=1))
-        topics.CANDIDATES.publisher(ours).publish(messages.from_routes(1, routes))
+        topics.CANDIDATES.publisher(ours).publish(route_messages.from_routes(1, routes))
         topics.EPISODE.publisher(ours).publish(messages.from_episode(Episode(1, TASK, active=True)))
         joints = topics.JOINT_STATES.publisher(ours)
         cameras = {name: topics.image(name).publisher(ours) for name in seen.images}
