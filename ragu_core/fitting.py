@@ -10,6 +10,10 @@ _WARM_UP_STEPS = 100
 _DECAY_SHARE = 0.7
 
 
+def training_device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
 def fit(
     model: nn.Module,
     loss: Callable[[torch.device], Tensor],
@@ -17,7 +21,7 @@ def fit(
     mixed_precision: bool = True,
 ) -> None:
     """Minimise `loss`, which draws its own batch. The model ends on the CPU, ready for use."""
-    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    device = training_device()
     model.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
     # Where the processor has no bfloat16, emulating it is slower than float32.
     native = device.type == "cuda" or torch.cpu._is_avx512_bf16_supported()

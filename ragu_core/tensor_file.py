@@ -21,6 +21,8 @@ class TensorFormat(Generic[R]):
     kind: str
     version: int
     header: type[R]
+    oldest: int | None = None
+    """The earliest version that still opens, since later ones only added keys with defaults."""
 
     def write(self, path: Path, header: R, arrays: Mapping[str, NDArray[Any]]) -> None:
         entry = {"kind": self.kind, "version": self.version, "header": header.model_dump()}
@@ -42,7 +44,7 @@ class TensorFormat(Generic[R]):
             raise self.damaged(path, one_line(error)) from error
         if kind != self.kind:
             raise InputError(f"{path} is a {kind} file; expected a {self.kind} file")
-        if version != self.version:
+        if version not in range(self.oldest or self.version, self.version + 1):
             raise InputError(
                 f"{path} is {kind} format version {version}, and this ragu reads version "
                 f"{self.version}; upgrade ragu"

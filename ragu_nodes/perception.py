@@ -10,7 +10,7 @@ from ragu_core.perception.detector import Detector
 from ragu_core.perception.scene import Perception, Scene
 from ragu_nodes import images, messages, route_messages, topics
 from ragu_nodes.node import RaguNode
-from ragu_sim.pools import open_pool
+from ragu_sim.pools import pool_for
 
 _POLL_S = 0.05
 _PATIENCE_NS = 1_200_000_000  # for the rest of the cameras
@@ -21,7 +21,7 @@ class PerceptionNode(RaguNode):
         super().__init__(name)
         os.nice(5)  # a detection takes a core for half a second, and no tick waits on it
         settings = self.settings.perception
-        pool = open_pool(self.settings.retrieval.pool)
+        pool = pool_for(self.settings.retrieval)
         self._perception = Perception(self.robot, pool, Detector(settings), settings)
         self._observer = Observer((), self.settings.policy.image_timeout_s)
         self._cameras = settings.camera_names()
@@ -60,7 +60,7 @@ class PerceptionNode(RaguNode):
             if before:
                 self._scene = self._perception.refresh(before, views)
             else:
-                self._scene = self._perception.look(views, self.episode.task)
+                self._scene = self._perception.look(views, self.episode.task, self.episode.seed)
         finally:
             self._looked_ns = self.now_ns()  # the frames that came meanwhile are old already
         if self._scene.problem:

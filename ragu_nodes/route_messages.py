@@ -1,5 +1,6 @@
 """Between the Paths message and Routes."""
 
+import numpy as np
 from ragu import msg
 
 from ragu_core.retrieval.routes import Routes
@@ -15,6 +16,9 @@ def from_routes(episode: int, routes: Routes) -> msg.Paths:
         sigmas_m=routes.sigmas_m,
         reference=[] if routes.reference is None else [routes.reference],
         searching=routes.searching,
+        category=routes.category,
+        arm=routes.arm,
+        faults_m=[] if routes.faults_m is None else doubles(routes.faults_m),
     )
 
 
@@ -25,4 +29,7 @@ def to_routes(message: msg.Paths) -> Routes:
         tuple(message.sigmas_m.tolist()),
         next(iter(message.reference), None),
         message.searching,
+        message.category or Routes.category,
+        message.arm,
+        np.array(message.faults_m) if message.faults_m else None,
     )

@@ -1,5 +1,9 @@
 """Simulated cameras, with the errors of real ones."""
 
+from collections.abc import Mapping
+from functools import cache
+
+import cv2
 import mujoco
 import numpy as np
 import pinocchio as pin
@@ -17,7 +21,15 @@ DEPTH_HOLE_SHARE = 0.02
 CALIBRATION_SHIFT_M = 0.004
 CALIBRATION_TURN_RAD = np.radians(0.3)
 
+_BOX_STRIDE_PX, _MIN_BOX_PIXELS = 2, 10
 _MUJOCO_FROM_OPTICAL = np.diag([1.0, -1.0, -1.0])
+
+
+@cache
+def _noise_tables() -> tuple[np.ndarray, np.ndarray]:
+    """Rolling a table costs a twentieth of drawing a frame's worth of numbers."""
+    rng, shape = np.random.default_rng(0), RGBD_SIZE[::-1]
+    return rng.standard_normal(shape, np.float32), rng.random(shape) >= DEPTH_HOLE_SHARE
 
 
 class Cameras:
@@ -48,8 +60,7 @@ class Cameras:
         self._gl.free()
 
     def reset(self, rng: np.random.Generator) -> None:
-        """Draw each camera's calibration error. `rng` then supplies the depth noise."""
-        self._rng = rng
+        """Draw each camera's calibration error. And the seed of its depth noise."""
         self._true_from_believed = [
             pin.SE3(
                 pin.exp3(rng.normal(0, CALIBRATION_TURN_RAD, 3)),
@@ -57,6 +68,7 @@ class Cameras:
             )
             for _ in range(self._model.ncam)
         ]
+        self._seed = int(rng.integers(2**32))
 
     def aim(self, name: str, position_m: Floats, target_m: Floats) -> None:
         """Put a fixed camera at a point, upright and looking at another."""
@@ -75,17 +87,43 @@ class Cameras:
         """What a depth camera and its calibration would report, errors included."""
         buffer = np.empty(RGBD_SIZE[::-1], np.float32)
         rgb = self._render(name, RGBD_SIZE, buffer)
-        near = self._model.vis.map.znear * self._model.stat.extent
-        far = self._model.vis.map.zfar * self._model.stat.extent
+        near = float(self._model.vis.map.znear * self._model.stat.extent)
+        far = float(self._model.vis.map.zfar * self._model.stat.extent)
         depth = near / (1 - buffer[::-1] * (1 - near / far))
-        depth += DEPTH_NOISE_AT_1M_M * depth**2 * self._rng.standard_normal(depth.shape, np.float32)
-        depth[self._rng.random(depth.shape, np.float32) < DEPTH_HOLE_SHARE] = 0
+        # The same at the same moment, however many frames were taken before.
+        rng = np.random.default_rng([self._seed, round(1e3 * self._data.time), *name.encode()])
+        noise, holes = (np.roll(table, rng.integers(table.size)) for table in _noise_tables())
+        depth += DEPTH_NOISE_AT_1M_M * depth**2 * noise
+        depth *= holes
         true = self.true_calibration(name, RGBD_SIZE)
         believed = (
             true.base_from_camera
             @ self._true_from_believed[self._model.camera(name).id].homogeneous
         )
         return RgbdFrame(rgb, depth.astype(np.float32), Calibration(true.intrinsics, believed))
+
+    def true_boxes(self, name: str, bodies: Mapping[str, str]) -> dict[str, Floats | None]:
+        """The box round what a depth camera sees of each body and its children, with no error."""
+        flags = [mujoco.mjtRndFlag.mjRND_SEGMENT.value, mujoco.mjtRndFlag.mjRND_IDCOLOR.value]
+        size = RGBD_SIZE[0] // _BOX_STRIDE_PX, RGBD_SIZE[1] // _BOX_STRIDE_PX
+        self._scene.flags[flags] = 1
+        colours = self._render(name, size, depth=None)
+        self._scene.flags[flags] = 0
+        drawn = colours[..., 0] + 256 * colours[..., 1].astype(np.uint16)
+        owners = np.zeros(self._scene.ngeom + 1, int)
+        for geom in self._scene.geoms[: self._scene.ngeom]:
+            if geom.objtype == mujoco.mjtObj.mjOBJ_GEOM.value:
+                owners[geom.segid + 1] = self._model.geom_bodyid[geom.objid]
+        boxes: dict[str, Floats | None] = {}
+        for label, body in bodies.items():
+            family = np.arange(self._model.nbody) == self._model.body(body).id
+            for child, parent in enumerate(self._model.body_parentid):
+                family[child] |= family[parent]
+            seen = family[owners].take(drawn, mode="clip").view(np.uint8)
+            left, top, width, height = cv2.boundingRect(seen)
+            box = _BOX_STRIDE_PX * np.array([left, top, left + width, top + height], float)
+            boxes[label] = box if np.count_nonzero(seen) >= _MIN_BOX_PIXELS else None
+        return boxes
 
     def true_calibration(self, name: str, size: tuple[int, int]) -> Calibration:
         """With no error: for drawing and scoring only."""

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ragu_core.demos.categories import CATEGORIES, Category
 from ragu_core.demos.recording import Recording, Track
 from ragu_core.errors import unknown
 
@@ -16,6 +17,9 @@ _INSTRUCTIONS = {
     "pick-place-v3": "pick up the puck and place it at the goal",
     "pick-place-wall-v3": "pick up the puck and place it behind the wall",
     "shelf-place-v3": "put the block on the shelf",
+    "basketball-v3": "put the ball in the basket",
+    "assembly-v3": "put the ring on the peg",
+    "sweep-into-v3": "wipe the puck into the hole",
     "drawer-open-v3": "open the drawer",
     "drawer-close-v3": "close the drawer",
     "door-close-v3": "close the door",
@@ -23,20 +27,34 @@ _INSTRUCTIONS = {
 _MAX_STEPS = 500
 
 
-def metaworld_recordings(task: str, episodes: int) -> Iterator[Recording]:
-    """Episode i is the same on every run."""
-    name = task if task.endswith("-v3") else f"{task}-v3"
-    if name not in _INSTRUCTIONS:
-        raise unknown("Meta-World task", task, _INSTRUCTIONS)
+def metaworld_category(tasks: str) -> Category:
+    """The one that the first of `a,b,...` belongs to."""
+    instruction = _INSTRUCTIONS[_names(tasks)[0]]
+    return next(category for category in CATEGORIES.values() if not category.rejects(instruction))
+
+
+def metaworld_recordings(tasks: str, episodes: int) -> Iterator[Recording]:
+    """From each of `a,b,...` in turn. Episode i is the same on every run."""
+    names = _names(tasks)
     # Imported late: it takes seconds, and a cached pool does not need it.
     from metaworld.env_dict import ALL_V3_ENVIRONMENTS_GOAL_OBSERVABLE
     from metaworld.policies import ENV_POLICY_MAP
 
-    env = ALL_V3_ENVIRONMENTS_GOAL_OBSERVABLE[f"{name}-goal-observable"](seed=0)
-    env._freeze_rand_vec, env.seeded_rand_vec = False, True
+    envs = {n: ALL_V3_ENVIRONMENTS_GOAL_OBSERVABLE[f"{n}-goal-observable"](seed=0) for n in names}
+    for env in envs.values():
+        env._freeze_rand_vec, env.seeded_rand_vec = False, True
     for episode in range(episodes):
-        run = partial(_run, env, ENV_POLICY_MAP[name](), episode)
+        name = names[episode % len(names)]
+        run = partial(_run, envs[name], ENV_POLICY_MAP[name](), episode)
         yield Recording(episode, _INSTRUCTIONS[name], run)
+
+
+def _names(tasks: str) -> list[str]:
+    names = [f"{task.strip().removesuffix('-v3')}-v3" for task in tasks.split(",")]
+    for name in names:
+        if name not in _INSTRUCTIONS:
+            raise unknown("Meta-World task", name, _INSTRUCTIONS)
+    return names
 
 
 def _run(env: Any, expert: Any, seed: int) -> list[Track]:

@@ -4,14 +4,14 @@ from collections.abc import Iterable
 from pathlib import Path
 from urllib.parse import quote
 
-from ragu_core.demos.categories import PICK_AND_PLACE
 from ragu_core.demos.pool import DEFAULT_DEMOS, Pool, build_pool
 from ragu_core.demos.recording import Recording
 from ragu_core.demos.sources import open_data_set
 from ragu_core.errors import InputError
 from ragu_core.files import cache_folder
 from ragu_core.robot.description import Robot
-from ragu_sim.metaworld_demos import metaworld_recordings
+from ragu_core.settings import RetrievalSettings
+from ragu_sim.metaworld_demos import metaworld_category, metaworld_recordings
 
 METAWORLD = "metaworld:"
 
@@ -23,6 +23,11 @@ def open_source(source: str, demos: int, robot: Robot | None = None) -> Iterable
     return open_data_set(source, robot)
 
 
+def pool_for(settings: RetrievalSettings) -> Pool:
+    pool = open_pool(settings.pool)
+    return pool.drawn(settings.pool_size, settings.pool_draw) if settings.pool_size else pool
+
+
 def open_pool(name: str) -> Pool:
     if not name.startswith(METAWORLD):
         return Pool.load(Path(name).expanduser())
@@ -30,6 +35,7 @@ def open_pool(name: str) -> Pool:
     try:
         return Pool.load(cached)
     except InputError:
-        pool = build_pool(open_source(name, DEFAULT_DEMOS), PICK_AND_PLACE, name)
+        category = metaworld_category(name.removeprefix(METAWORLD))
+        pool = build_pool(open_source(name, DEFAULT_DEMOS), category, name)
         pool.save(cached)
         return pool

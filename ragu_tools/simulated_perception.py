@@ -1,43 +1,55 @@
 """The perception and retrieval nodes' work on a simulated clock, for evaluation."""
 
+from functools import cache
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
 from ragu_core.perception.detector import Detector
-from ragu_core.perception.scene import NotFoundError, Perception, Scene, Views
+from ragu_core.perception.scene import NotFoundError, Perception, Survey, Views
 from ragu_core.retrieval.prune import prune
 from ragu_core.retrieval.routes import Routes
 from ragu_core.settings import PerceptionSettings, RetrievalSettings
-from ragu_sim.pools import open_pool
+from ragu_sim.pools import pool_for
 from ragu_sim.tasks.task import Task
 
 _FRAME_NS = 500_000_000
 _DETECTION_NS = 500_000_000
+_AFTER_THE_SURVEY = ("added_error_m", "path_clearance_m", "check_reach", "check_obstacles")
+
+_detector = cache(Detector)
+_surveys: WeakKeyDictionary[Task, tuple[object, Survey | NotFoundError]] = WeakKeyDictionary()
+"""Each task's latest first look, which every method that would see the same shares."""
 
 
 class SimulatedPerception:
+    waypoint_error_m: float = np.nan
+    """How far the first waypoint of the episode was from the true place to take hold."""
+
     def __init__(
         self, task: Task, settings: PerceptionSettings, retrieval: RetrievalSettings
     ) -> None:
         self._task, self._settings, self._top_k = task, settings, retrieval.top_k
+        self._seeing = settings.model_copy(update=dict.fromkeys(_AFTER_THE_SURVEY, 0))
         self._perception = Perception(
-            task.world.robot, open_pool(retrieval.pool), Detector(settings), settings
+            task.world.robot, pool_for(retrieval), _detector(self._seeing), settings
         )
-        self._first: tuple[object, Scene | NotFoundError] | None = None
 
     def start(self, episode: object, instruction: str) -> Routes:
-        """Look at a task that has just been reset. Methods share the look for one `episode`."""
-        if not self._first or self._first[0] != (episode, instruction):
+        """Look at a task that has just been reset."""
+        task, key = self._task, (episode, instruction, self._seeing)
+        if task not in _surveys or _surveys[task][0] != key:
             try:
-                self._first = (
-                    (episode, instruction),
-                    self._perception.look(self._views(), instruction),
-                )
+                _surveys[task] = key, self._perception.survey(self._views(), instruction)
             except NotFoundError as error:
-                self._first = (episode, instruction), error
-        else:
-            self._views()  # so that the later frames' noise is the same for every method
-        if isinstance(scene := self._first[1], NotFoundError):
-            raise scene
-        self._scene, self._next_ns, self._changed = scene, _FRAME_NS, False
-        return prune(scene.warped_pool, self._top_k)
+                _surveys[task] = key, error
+        if isinstance(survey := _surveys[task][1], NotFoundError):
+            self.waypoint_error_m = np.nan
+            raise survey
+        self._scene = self._perception.scene_of(survey, task.world.joints, task.seed)
+        self._next_ns, self._changed = _FRAME_NS, False
+        self.waypoint_error_m = task.waypoint_error_m(self._scene.warped_pool.paths[0, 0, -1])
+        return prune(self._scene.warped_pool, self._top_k)
 
     def poll(self, now_ns: int) -> Routes | None:
         """New candidates, half a second after a frame in which an object had moved."""
@@ -46,7 +58,9 @@ class SimulatedPerception:
         if self._changed:
             self._changed = False
             return prune(self._scene.warped_pool, self._top_k)
-        before, self._scene = self._scene, self._perception.refresh(self._scene, self._views())
+        before = self._scene
+        if self._perception.watched(before, self._task.world.joints):
+            self._scene = self._perception.refresh(before, self._views())
         self._changed = self._scene.warped_pool is not before.warped_pool
         self._next_ns = now_ns + (_FRAME_NS if self._scene is before else _DETECTION_NS)
         return None

@@ -200,11 +200,11 @@ def test_a_task_gives_its_category_and_objects(text, goal):
     [
         "",
         "dance",
-        "close the door",
+        "close the door at 10,10",
         "put the cup in the cup",
         pytest.param("put " * 10**5, id="long"),
     ],
 )
 def test_a_task_that_cannot_be_guided_says_why(text):
-    with pytest.raises(InputError, match=r"say it like|longer than|pick-and-place only"):
+    with pytest.raises(InputError, match=r"say it like|longer than|to be named"):
         parse_guidable_task(text)

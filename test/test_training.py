@@ -33,6 +33,13 @@ def test_a_trained_flow_policy_loads_and_samples(ragu, tasks, franka, aloha, tmp
         load(output, aloha)
 
 
+def test_a_flow_policy_of_format_1_still_opens_and_acts_as_it_did(franka):
+    seen = Observation(0, franka.home, {"wrist": np.full((16, 16, 3), 200, np.uint8)}, "any words")
+    policy = load(ROOT / "test" / "data" / "flow-policy-1.safetensors", franka)
+    then = [0.6898, 0.6152, -0.5032, -1.5002, 1.4029, 2.186, 0.8782, 2.2526]
+    np.testing.assert_allclose(policy.sample(seen, np.random.default_rng(0))[-1], then, atol=1e-3)
+
+
 def test_a_trained_act_is_a_lerobot_checkpoint(ragu, aloha, franka, tmp_path):
     arguments = (
         "train",

@@ -24,6 +24,21 @@ class Category:
     unlabelled: bool = False
     """Whether an episode with no instruction belongs."""
 
+    @property
+    def lifts(self) -> bool:
+        """Whether its second phase goes through the air. If not, it is a level stroke."""
+        return self.name == "pick-and-place"
+
+    @property
+    def on_furniture(self) -> bool:
+        """Whether both of its waypoints belong to one drawer or door."""
+        return self.name in ("open", "close")
+
+    @property
+    def grasps(self) -> bool:
+        """If not, the closed fingers push."""
+        return self.name != "close"
+
     def extended(self, keywords: Iterable[str], unlabelled: bool = False) -> "Category":
         added = tuple(filter(None, map(_words, keywords)))
         others = tuple(word for word in self.other_motions if word not in added)

@@ -61,6 +61,15 @@ class Pool:
             self.index.model_copy(update={"reference": episodes.index(episode)}), self.paths
         )
 
+    def drawn(self, size: int, seed: int) -> "Pool":
+        """`size` demos at random. For one seed, a larger draw holds every smaller one."""
+        if size > len(self.paths):
+            raise InputError(f"cannot draw {size} demos from a pool of {len(self.paths)}")
+        kept = np.random.default_rng(seed).permutation(len(self.paths))[:size]
+        demos = tuple(self.index.demos[at] for at in kept)
+        index = self.index.model_copy(update={"demos": demos, "reference": None})
+        return Pool(index, self.paths[kept])
+
     def save(self, path: Path) -> None:
         _FORMAT.write(path, self.index, {"paths": self.paths})
 

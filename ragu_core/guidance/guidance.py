@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ragu_core.arrays import Floats, Mask
+from ragu_core.errors import InputError
 from ragu_core.guidance.phases import Phase, PhaseTracker
 from ragu_core.guidance.steering import Course, Steering
 from ragu_core.policies.interface import Observation, Policy
@@ -32,14 +33,27 @@ class _Attempt:
     blocked_ns: int | None = None
 
 
+def _other_arms(robot: Robot, arm: int) -> list[int]:
+    """Their joints and grippers, less what this arm shares with them, such as a waist."""
+    joints = [
+        {*chain_of(robot, at).columns.tolist(), each.gripper_index}
+        for at, each in enumerate(robot.arms)
+    ]
+    return sorted(set().union(*joints) - joints[arm])
+
+
 class Guidance:
     def __init__(
         self, robot: Robot, settings: GuidanceSettings, routes: Routes, period_s: float
     ) -> None:
         """`period_s` is the time between the policy's rows."""
         self._robot, self._settings, self._period_s = robot, settings, period_s
-        self._chain = chain_of(robot)
-        self._gripper = robot.arms[0].gripper_index
+        if routes.arm >= len(robot.arms):
+            raise InputError(f"the paths are for arm {routes.arm}, which {robot.name} has not")
+        self._chain = chain_of(robot, routes.arm)
+        self._gripper = robot.arms[routes.arm].gripper_index
+        self._idle = _other_arms(robot, routes.arm)
+        self._idle_at: Floats | None = None
         self._tracker = PhaseTracker()
         self._take_up(routes)
 
@@ -91,6 +105,9 @@ class Guidance:
         steering = Steering(self._chain, settings, course, self._period_s, kept)
         rows = policy.sample(seen, rng, steering)
         self._attempt.chosen = steering.chosen
+        if settings.weight and settings.hold_other_arms:
+            self._idle_at = seen.joints[self._idle] if self._idle_at is None else self._idle_at
+            rows[:, self._idle] = self._idle_at
         if not (settings.weight and settings.gripper_radius_m):
             return rows
 

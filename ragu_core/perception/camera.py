@@ -1,6 +1,7 @@
 """A calibrated colour and depth frame, and the pinhole geometry that goes with it."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -40,12 +41,21 @@ class Calibration:
 
 
 @dataclass(frozen=True)
+class Detection:
+    box: Floats
+    """(4,) left, top, right and bottom, in pixels."""
+    score: float
+
+
+@dataclass(frozen=True)
 class RgbdFrame:
     rgb: Pixels
     """(H, W, 3)."""
     depth_m: Floats | None
     """(H, W) along the optical axis, aligned to `rgb`. Zero or NaN is a hole."""
     calibration: Calibration
+    detections: Mapping[str, Detection] = field(default_factory=dict)
+    """By name, from a simulated camera's own detector."""
 
     def __post_init__(self) -> None:
         if self.depth_m is not None and self.depth_m.shape != self.rgb.shape[:2]:

@@ -21,6 +21,8 @@ class Fix:
     sigma_m: float
     sightings: tuple[Sighting, ...]
     """Those that agree, the surest first."""
+    heading_rad: float | None = None
+    """The direction in which the fingers should close there, if it matters."""
 
 
 def fuse(

@@ -8,16 +8,23 @@ from ragu_core.errors import InputError
 MAX_TASK_CHARACTERS = 200
 
 _THE = r"(?:(?:the|an?|this|that|my) )?"
-_FORMS = {
-    "pick-and-place": (
-        rf"(?:put|place|move|drop|set|pick up|pick|take|grab) {_THE}(?P<thing>.+?)"
-        r"(?: up)?(?: (?:and|then|and then) (?:put|place|move|drop|set) it)?(?: down)?"
-        rf" (?:in|into|inside|on top of|on|onto|to) {_THE}(?P<destination>.+?)"
+_PUT = "put|place|move|drop|set|transfer|bring|carry|lay|deposit"
+_WITH = rf"(?: (?:with|using) {_THE}(?P<thing>.+?))?"
+# The first that fits counts.
+_FORMS = (
+    (
+        "pick-and-place",
+        rf"(?:{_PUT}|pick up|pick|take|grab|fetch|lift) {_THE}(?P<thing>.+?)(?: up)?"
+        rf"(?: (?:from|off|out of) .+?)?(?: (?:and|then|and then) (?:{_PUT}) it)?(?: down| over)?"
+        rf" (?:in|into|inside|on top of|on|onto|to) {_THE}(?P<destination>.+?)",
     ),
-    "open": rf"(?:pull )?open {_THE}(?P<thing>.+?)",
-    "close": rf"(?:close|shut) {_THE}(?P<thing>.+?)",
-    "wipe": rf"(?:wipe|clean) {_THE}(?P<destination>.+?)(?: with {_THE}(?P<thing>.+?))?",
-}
+    ("open", rf"(?:(?:pull |slide )?open|(?:pull|slide|draw) out) {_THE}(?P<thing>.+?)"),
+    ("open", rf"(?:pull|slide|draw) {_THE}(?P<thing>.+?) (?:open|out)"),
+    ("close", rf"(?:close|shut) {_THE}(?P<thing>.+?)(?: door)?"),
+    ("close", rf"(?:push|swing) {_THE}(?P<thing>.+?)(?: door)? (?:shut|closed)"),
+    ("wipe", rf"(?:wipe|clean|mop|scrub)(?: up| off| away)? {_THE}(?P<destination>.+?){_WITH}"),
+)
+_SURFACES = ("table", "counter", "desk", "surface")
 _POINTING = re.compile(r"(?:.* )?at (?:pixel )?(\d{1,5}) (\d{1,5})")
 _HOW = (
     "say it like 'put the banana in the bowl', or point at a pixel: "
@@ -31,6 +38,15 @@ class Goal:
     thing: str = ""
     destination: str = ""
 
+    @property
+    def names(self) -> tuple[str, str]:
+        """What the detector is asked for."""
+        if self.category == "wipe":
+            dirt = "spill" if self.destination in _SURFACES else self.destination
+            return self.thing or "sponge", dirt
+        part = {"open": "handle", "close": "door"}.get(self.category)
+        return (f"{self.thing} {part}", self.thing) if part else (self.thing, self.destination)
+
 
 def check_task_length(text: str) -> None:
     if len(text) > MAX_TASK_CHARACTERS:
@@ -40,7 +56,7 @@ def check_task_length(text: str) -> None:
 def parse_task(text: str) -> Goal:
     check_task_length(text)
     words = " ".join(word for word in re.findall(r"[^\W_]+", text.casefold()) if word != "please")
-    for category, form in _FORMS.items():
+    for category, form in _FORMS:
         if match := re.fullmatch(form, words):
             return Goal(category, **match.groupdict(""))
     raise InputError(f"cannot tell what to move where from {text!r}; {_HOW}")
@@ -48,8 +64,8 @@ def parse_task(text: str) -> Goal:
 
 def parse_guidable_task(text: str) -> Goal:
     goal = parse_task(text)
-    if goal.category != "pick-and-place":
-        raise InputError(f"{text!r} is {goal.category}, and guidance follows pick-and-place only")
+    if goal.category in ("open", "close") and pointed_pixel(goal.thing):
+        raise InputError(f"{text!r} points at a pixel; a drawer or a door has to be named")
     if goal.thing == goal.destination:
         raise InputError(f"{text!r} does not say which {goal.thing} is which; {_HOW}")
     return goal

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
-from ragu_core.arrays import Floats, Ints
+from ragu_core.arrays import Floats, Ints, Mask
 
 _ABOVE_TABLE_M = 0.012
 _VOXEL_M = 0.012
@@ -27,6 +27,12 @@ class Solid:
     """(N, 3) in the base frame."""
     pixels: Ints
     """(N, 2) the column and row of each."""
+    base_m: float | None = None
+    """The height of what it stands on, if that is not the table."""
+
+    def within(self, box: Floats) -> Mask:
+        columns, rows = ((self.pixels >= box[:2] - 1) & (self.pixels <= box[2:])).T
+        return columns & rows
 
     @property
     def box(self) -> Floats:
@@ -65,29 +71,36 @@ def solids(points: Floats, table_height_m: float) -> list[Solid]:
     return [Solid(raised[labels == label], pixels[labels == label]) for label in kept]
 
 
-def inside(box: Floats, candidates: list[Solid]) -> Solid | None:
-    """The part within `box` of the solid that fills most of it.
+def inside(box: Floats, candidates: list[Solid], by: Floats | None = None) -> Solid | None:
+    """The part within `box` of the solid that fills most of it, or most of the box `by`.
 
     A box also takes in table and corners of neighbours, and a solid may be two things that touch.
     """
-    boxed = [((s.pixels >= box[:2] - 1) & (s.pixels <= box[2:])).all(axis=1) for s in candidates]
-    best = max(range(len(boxed)), key=lambda at: boxed[at].sum(), default=None)
-    if best is None or boxed[best].sum() < _MIN_POINTS:
+    best = max(candidates, key=lambda s: s.within(box if by is None else by).sum(), default=None)
+    if best is None or (boxed := best.within(box)).sum() < _MIN_POINTS:
         return None
-    return Solid(candidates[best].points[boxed[best]], candidates[best].pixels[boxed[best]])
+    return Solid(best.points[boxed], best.pixels[boxed])
 
 
-def grasp_point(points: Floats, table_height_m: float, camera_m: Floats) -> Floats:
+def surface_in(box: Floats, points: Floats) -> Solid | None:
+    """All that a frame's points (H, W, 3) show in a box: for what is too flat to stand out."""
+    left, top, right, bottom = np.maximum(box, 0).round().astype(int)
+    rows, columns = np.nonzero(np.isfinite(points[top:bottom, left:right, 2]))
+    pixels = np.stack([columns + left, rows + top], axis=1)
+    return Solid(points[rows + top, columns + left], pixels) if len(rows) else None
+
+
+def grasp_point(points: Floats, base_m: float, camera_m: Floats) -> Floats:
     """(3,) half-way up the middle of the object. A bent object's centroid may lie beside it."""
     lengthwise = np.abs((points[:, :2] - points[:, :2].mean(axis=0)) @ _axes(points)[1][:, -1])
     middle = points[lengthwise <= np.quantile(lengthwise, 0.25)]
     top = np.quantile(middle[:, 2], 0.95)
     # The camera sees the near side only. For a round object, the mean of what it sees lies
     # pi / 4 of the radius short of the centre.
-    radius, seen = (top - table_height_m) / 2, middle.mean(axis=0)
+    radius, seen = (top - base_m) / 2, middle.mean(axis=0)
     view = (seen - camera_m) / np.linalg.norm(seen - camera_m)
     centre = seen + np.pi / 4 * min(radius, _MAX_GRASP_RADIUS_M) * view
-    return np.array([*centre[:2], table_height_m + radius])
+    return np.array([*centre[:2], base_m + radius])
 
 
 def grasp_heading(points: Floats) -> float | None:

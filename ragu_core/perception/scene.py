@@ -1,160 +1,188 @@
 """Perception's whole job: frames and a task in, the pool warped into that scene out."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ragu_core.arrays import Floats
+from ragu_core.demos.categories import category_named
 from ragu_core.demos.pool import Pool
-from ragu_core.errors import InputError, RaguError
+from ragu_core.errors import InputError
 from ragu_core.perception.camera import RgbdFrame
-from ragu_core.perception.fusion import Fix, fuse, triangulate
-from ragu_core.perception.instruction import parse_guidable_task, pointed_pixel
-from ragu_core.perception.lifting import grasp_heading, grasp_point, length_of, release_point
+from ragu_core.perception.detector import Detector
+from ragu_core.perception.fusion import Fix
+from ragu_core.perception.instruction import Goal, parse_guidable_task, pointed_pixel
+from ragu_core.perception.lifting import length_of
 from ragu_core.perception.motion import has_moved
-from ragu_core.perception.sighting import Sighting, sight
+from ragu_core.perception.sighting import sight
+from ragu_core.perception.waypoints import NotFoundError as NotFoundError
+from ragu_core.perception.waypoints import Waypoints
+from ragu_core.retrieval.obstacles import Obstacles
+from ragu_core.retrieval.reach import Reach
 from ragu_core.retrieval.routes import Routes
 from ragu_core.retrieval.warp import warp
 from ragu_core.robot.description import Robot
 from ragu_core.robot.kinematics import Kinematics
 from ragu_core.settings import PerceptionSettings
 
-if TYPE_CHECKING:
-    from ragu_core.perception.detector import Detector
-
 _OPEN = 0.9
 _MIN_SHARE_IN_VIEW = 0.8
+_LOWEST_WAYPOINT_M = 0.008
+_REACH_SAMPLES = 4  # every fourth point of a path
 
 Views = Mapping[str, tuple[RgbdFrame, Floats]]
 """By camera: a frame, and the joints at that moment."""
 
 
-class NotFoundError(RaguError):
-    """These frames do not show an object of the task. Later ones may."""
+@dataclass(frozen=True)
+class Survey:
+    """What the cameras show, which no pool has a part in."""
+
+    goal: Goal
+    fixes: tuple[Fix, ...]
+    """The grasp, then the release."""
+    obstacles: Obstacles
 
 
 @dataclass(frozen=True)
 class Scene:
-    names: tuple[str, str]
-    fixes: tuple[Fix, ...]
-    """The grasp, then the release."""
+    survey: Survey
     warped_pool: Routes
     first_seen_from_m: Floats
     """(3,) where the tool was when the objects were first found."""
+    added_errors_m: Floats
+    """(2, 3) as `perception.added_error_m` asks."""
     problem: str | None = None
     """Why an object that has moved cannot be found again."""
+
+    @property
+    def fixes(self) -> tuple[Fix, ...]:
+        return self.survey.fixes
 
 
 class Perception:
     def __init__(
-        self, robot: Robot, pool: Pool, detector: "Detector", settings: PerceptionSettings
+        self, robot: Robot, pool: Pool, detector: Detector, settings: PerceptionSettings
     ) -> None:
         self._robot, self._pool, self._detector, self._settings = robot, pool, detector, settings
-        self._kinematics = Kinematics(robot)
+        self._kinematics, self._reach = Kinematics(robot), Reach(robot)
+        self._category = category_named(pool.index.category)
 
-    def look(self, views: Views, task: str) -> Scene:
+    def look(self, views: Views, task: str, seed: int = 0) -> Scene:
+        """`seed` draws the added error, if there is any."""
+        return self.scene_of(self.survey(views, task), _latest_joints(views), seed)
+
+    def survey(self, views: Views, task: str) -> Survey:
         goal = parse_guidable_task(task)
-        if goal.category != self._pool.index.category:
-            raise InputError(
-                f"the task is {goal.category}, but the pool is {self._pool.index.category}"
-            )
-        names = goal.thing, goal.destination
-        sightings = self._sightings(views, names)
-        fixes = tuple(self._fix(names, role, sightings) for role in (0, 1))
-        tool = self._kinematics.tool_position(_latest_joints(views))
-        return Scene(names, fixes, self._routes(fixes, tool), tool)
+        if goal.category != self._category.name:
+            raise InputError(f"the task is {goal.category}, but the pool is {self._category.name}")
+        waypoints, obstacles = self._sight(views, goal)
+        grasp = waypoints.fix(0)
+        return Survey(goal, (grasp, waypoints.fix(1, grasp)), obstacles)
+
+    def scene_of(self, survey: Survey, joints: Floats, seed: int = 0) -> Scene:
+        errors = np.random.default_rng([seed, 3]).normal(0, self._settings.added_error_m, (2, 3))
+        if not self._category.lifts:
+            errors[1, 2] = errors[0, 2]
+        if self._category.on_furniture:
+            errors[1] = errors[0]
+        arm = self._reach.best_arm(joints, np.array([fix.point_m for fix in survey.fixes]))
+        routes = self._routes(survey, errors, joints, arm)
+        return Scene(survey, routes, self._reach.tool(arm, joints), errors)
 
     def refresh(self, scene: Scene, views: Views) -> Scene:
         """The scene as it is now. Its warped pool is the same object unless the arm has to change
         course: to an object that has moved or, if that cannot be found, out of the way."""
         frames = {camera: frame for camera, (frame, _) in views.items()}
-        is_open = _latest_joints(views)[self._robot.arms[0].gripper_index] > _OPEN
-        # A pixel does not follow its object, and what is in the gripper is meant to move.
-        watched = [
-            role for role in (0, 1) if (role or is_open) and not pointed_pixel(scene.names[role])
-        ]
+        joints, routes = _latest_joints(views), scene.warped_pool
+        watched = self.watched(scene, joints)
         moved = [role for role in watched if has_moved(scene.fixes[role], frames)]
-        if scene.warped_pool.searching and is_open and 0 not in moved:
-            moved.append(0)
-        tool = self._kinematics.tool_position(_latest_joints(views))
+        if routes.searching and 0 in watched and 0 not in moved:
+            moved.insert(0, 0)
         if not moved:
             return scene
         try:
-            fixes = self._found_again(scene, moved, views)
+            survey = self._found_again(scene.survey, moved, views)
         except NotFoundError as error:
-            routes = scene.warped_pool
             if 0 in moved and not routes.searching:
-                aside = replace(scene.fixes[0], point_m=scene.first_seen_from_m)
-                routes = self._routes((aside, scene.fixes[1]), tool)
-                routes = replace(routes, grasp_heading_rad=None, searching=True)
+                aside = replace(scene.fixes[0], point_m=scene.first_seen_from_m, heading_rad=None)
+                survey = replace(scene.survey, fixes=(aside, scene.fixes[1]))
+                routes = self._routes(survey, scene.added_errors_m, joints, routes.arm)
+                routes = replace(routes, searching=True)
             return replace(scene, warped_pool=routes, problem=str(error))
-        return replace(scene, fixes=fixes, warped_pool=self._routes(fixes, tool), problem=None)
+        routes = self._routes(survey, scene.added_errors_m, joints, routes.arm)
+        return replace(scene, survey=survey, warped_pool=routes, problem=None)
 
-    def _found_again(self, scene: Scene, moved: list[int], views: Views) -> tuple[Fix, ...]:
-        sightings, fixes = self._sightings(views, scene.names), list(scene.fixes)
+    def watched(self, scene: Scene, joints: Floats) -> list[int]:
+        """The waypoints that `refresh` would check. A pixel does not follow its object, and a
+        drawer, a door, a spill and what is in the gripper are meant to change."""
+        is_open = joints[self._robot.arms[scene.warped_pool.arm].gripper_index] > _OPEN
+        follows = (is_open and not self._category.on_furniture, self._category.lifts)
+        names = scene.survey.goal.names
+        return [role for role in (0, 1) if follows[role] and not pointed_pixel(names[role])]
+
+    def _found_again(self, survey: Survey, moved: list[int], views: Views) -> Survey:
+        (waypoints, obstacles), fixes = self._sight(views, survey.goal), list(survey.fixes)
         for role in moved:
-            fixes[role] = self._fix(scene.names, role, sightings)
-            before, now = (fix.sightings[0].points for fix in (scene.fixes[role], fixes[role]))
+            fixes[role] = waypoints.fix(role, fixes[0] if role else None)
+            before, now = (fix.sightings[0].points for fix in (survey.fixes[role], fixes[role]))
             if before is None or now is None:
                 continue
             if length_of(now) < _MIN_SHARE_IN_VIEW * length_of(before):
-                raise NotFoundError(f"the {scene.names[role]} has moved, and is partly hidden")
-        return tuple(fixes)
+                raise NotFoundError(
+                    f"the {survey.goal.names[role]} has moved, and is partly hidden"
+                )
+        # What the arm now hides is still there.
+        heights = np.maximum(obstacles.heights_m, survey.obstacles.heights_m)
+        return Survey(survey.goal, tuple(fixes), Obstacles(heights))
 
-    def _sightings(self, views: Views, names: Sequence[str]) -> list[dict[str, Sighting]]:
-        first = self._settings.camera_names()[0]
-        return [
+    def _sight(self, views: Views, goal: Goal) -> tuple[Waypoints, Obstacles]:
+        first, table_m = self._settings.camera_names()[0], self._robot.table_height_m
+        seen = [
             sight(
                 camera,
                 frame,
                 self._kinematics.capsules(joints),
-                [name for name in names if camera == first or not pointed_pixel(name)],
+                [name for name in goal.names if camera == first or not pointed_pixel(name)],
                 self._detector,
-                table_height_m=self._robot.table_height_m,
+                table_height_m=table_m,
                 min_score=self._settings.min_score,
+                flat=goal.names[1:] if goal.category == "wipe" else (),
+                nested=self._category.on_furniture,
             )
             for camera, (frame, joints) in views.items()
         ]
+        return (
+            Waypoints(goal, [view.sightings for view in seen], self._settings, table_m),
+            Obstacles.seen(np.concatenate([view.standing for view in seen]), table_m),
+        )
 
-    def _fix(self, names: Sequence[str], role: int, by_camera: list[dict[str, Sighting]]) -> Fix:
-        name, settings, table_m = names[role], self._settings, self._robot.table_height_m
-        every = [sightings[name] for sightings in by_camera if name in sightings]
-        sure = [sighting for sighting in every if sighting.score >= settings.min_score]
-
-        def point_of(sighting: Sighting) -> Floats:
-            assert sighting.points is not None
-            if role:
-                return release_point(sighting.points, settings.release_clearance_m)
-            return grasp_point(sighting.points, table_m, sighting.origin_m)
-
-        if with_depth := [sighting for sighting in sure if sighting.points is not None]:
-            return fuse(with_depth, point_of, settings.max_disagreement_m)
-        if sure and (fix := triangulate(sure, settings.max_disagreement_m)):
-            # The rays meet half-way up an object that stands on the table.
-            rise_m = role * (max(fix.point_m[2] - table_m, 0) + settings.release_clearance_m)
-            return replace(
-                fix, point_m=np.array([*fix.point_m[:2], max(fix.point_m[2], table_m) + rise_m])
-            )
-        if sure:
-            cause = "with no depth it takes two cameras that agree, from different sides"
-        elif any(by_camera):
-            best = max((sighting.score for sighting in every), default=0)
-            cause = (
-                f"its best score is {best:.1f}, and perception.min_score is {settings.min_score:g}"
-            )
-        else:
-            cause = "the depth image shows nothing like it on the table; is the calibration right?"
-        raise NotFoundError(f"no {name} found: {cause}")
-
-    def _routes(self, fixes: Sequence[Fix], start: Floats) -> Routes:
-        waypoints, surface = np.array([fix.point_m for fix in fixes]), fixes[0].sightings[0].points
+    def _routes(self, survey: Survey, errors_m: Floats, joints: Floats, arm: int) -> Routes:
+        settings, fixes, category = self._settings, survey.fixes, self._category
+        waypoints = np.array([fix.point_m for fix in fixes]) + errors_m
+        lowest_m = self._robot.table_height_m + _LOWEST_WAYPOINT_M
+        waypoints[:, 2] = np.maximum(waypoints[:, 2], lowest_m)
+        start = self._reach.tool(arm, joints)
+        paths = warp(self._pool.paths, start, waypoints, settings.path_clearance_m, category.lifts)
+        faults = np.zeros(paths.shape[:2])
+        if settings.check_reach:
+            sampled = paths[:, :, ::_REACH_SAMPLES]
+            faults += _REACH_SAMPLES * self._reach.shortfalls(arm, joints, sampled).sum(axis=-1)
+        if settings.check_obstacles:
+            surface, margin_m = fixes[0].sightings[0].points, settings.obstacle_margin_m
+            load_m = 0.0 if surface is None else length_of(surface) / 2
+            for phase in range(1 + category.lifts):
+                depths = survey.obstacles.intrusions(paths[:, phase], phase * load_m, margin_m)
+                faults[:, phase] += depths.sum(axis=-1)
         return Routes(
-            warp(self._pool.paths, start, waypoints, self._settings.path_clearance_m),
-            None if surface is None else grasp_heading(surface),
+            paths,
+            fixes[0].heading_rad,
             (fixes[0].sigma_m, fixes[1].sigma_m),
             self._pool.index.reference,
+            category=category.name,
+            arm=arm,
+            faults_m=faults.sum(axis=1) / paths.shape[2],
         )
 
 

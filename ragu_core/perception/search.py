@@ -1,44 +1,50 @@
 """Deciding which solid is which object: from the whole frame, and where that fails, close up."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 import numpy as np
 
 from ragu_core.arrays import Floats, Pixels
+from ragu_core.perception.detector import Detector
 from ragu_core.perception.lifting import Solid, inside
-
-if TYPE_CHECKING:
-    from ragu_core.perception.detector import Detector
 
 _ZOOMS = (1.6, 2.6, 1.2)  # a close-up's width over its solid's
 _CLOSE_UP_DETAIL = 0.6
 _MAX_CLOSE_UPS = 6
 _SAME_OBJECT_OVERLAP = 0.5
 
-Matches = dict[str, tuple[float, Solid]]
+
+class Match(NamedTuple):
+    score: float
+    solid: Solid
+    box: Floats
+    """(4,) the detector's own, in the whole frame's pixels."""
+
+
+Matches = dict[str, Match]
 
 
 def search(
-    detector: "Detector", rgb: Pixels, solids: list[Solid], names: Sequence[str], min_score: float
+    detector: Detector, rgb: Pixels, solids: list[Solid], names: Sequence[str], min_score: float
 ) -> Matches:
     """The best score and solid for each name, which may fall short of `min_score`, or be missing.
 
     No solid answers to two names: the surer one has it.
     """
-    sightings: list[tuple[float, str, Solid]] = []
+    sightings: list[tuple[str, Match]] = []
     matches: Matches = {}
     found: list[Solid] = []
     for (left, top, right, bottom), detail in _crops(rgb, solids, found):
         detections = detector.detect(rgb[top:bottom, left:right], names, detail)
         for name, detection in zip(names, detections, strict=True):
-            if solid := inside(detection.box + np.array([left, top] * 2), solids):
-                sightings.append((detection.score, name, solid))
+            if solid := inside(box := detection.box + np.array([left, top] * 2), solids):
+                sightings.append((name, Match(detection.score, solid, box)))
         matches, found[:] = {}, []
-        for score, name, solid in sorted(sightings, key=lambda sighting: -sighting[0]):
-            if name not in matches and not _among(solid, found):
-                matches[name] = score, solid
-                found += [solid] * (score >= min_score)
+        for name, match in sorted(sightings, key=lambda sighting: -sighting[1].score):
+            if name not in matches and not _among(match.solid, found):
+                matches[name] = match
+                found += [match.solid] * (match.score >= min_score)
         if len(found) == len(names):
             break
     return matches

@@ -35,7 +35,7 @@ class CameraEncoder(nn.Module):
         self.register_buffer("grid", torch.cartesian_prod(line, line), persistent=False)
 
     def forward(self, images: Tensor) -> Tensor:
-        fine = self.fine(images.permute(0, 3, 1, 2).float() / 128 - 1)
+        fine = self.fine(images.permute(0, 3, 1, 2) / 128 - 1)
         with torch.autocast(images.device.type, enabled=False):
             keypoints = self.heat(fine.float()).flatten(2).softmax(-1) @ self.grid
         coarse = self.mix(self.coarse(fine).permute(0, 2, 3, 1).flatten(1))

@@ -14,7 +14,7 @@ from ragu_core.robot.description import Robot
 from ragu_core.tensor_file import TensorFormat
 from ragu_core.weights import read_weights, write_weights
 
-_FORMAT = TensorFormat("flow-policy", 1, FlowShape)
+_FORMAT = TensorFormat("flow-policy", 2, FlowShape, oldest=1)
 
 
 class FlowPolicy:
@@ -34,7 +34,8 @@ class FlowPolicy:
         network, shape = self._network, self._network.shape
         images = np.stack([shrink(observation.images[c], shape.image_px) for c in shape.cameras])
         joints = torch.tensor(observation.joints, dtype=torch.float32)
-        context = network.context(torch.from_numpy(images)[None], joints[None])
+        words = torch.from_numpy(shape.bag_of(observation.instruction)).float()
+        context, _ = network.context(torch.from_numpy(images)[None], joints[None], words[None])
         action_map = ActionMap(
             offset=(network.action_mean + network.is_relative * joints).double().numpy(),
             scale=network.action_std.double().numpy(),

@@ -7,13 +7,13 @@ import torch
 from torch import Tensor, nn
 
 from ragu_core.arrays import Floats, Mask, Pixels
-from ragu_core.fitting import fit, shuffled_batches
+from ragu_core.fitting import fit, shuffled_batches, training_device
 from ragu_core.policies.flow_network import FlowNetwork, FlowShape
 from ragu_core.policies.flow_policy import FlowPolicy
 
-_BATCH = 256
 _DRAWS = 2  # noise draws for each frame: the cameras cost more than the denoiser
-_HINT_WEIGHT = 0.3
+_HINT_WEIGHT, _GATE_WEIGHT = 0.3, 0.05
+_RECOLOURED_SHARE = 0.5
 
 
 @dataclass(frozen=True)
@@ -29,18 +29,23 @@ class Frames:
     hints: Floats
     """(N, any) what the expert was aiming at. A throw-away head learns to predict this, which
     teaches the camera encoders sooner; it is never an input."""
+    words: Mask
+    """(N, words) the instruction, as `FlowShape.bag_of` gives it."""
+    close: Mask
+    """(N,) where the network is to shut out every camera but the wrist's."""
 
 
 def train_flow_policy(
-    frames: Frames, shape: FlowShape, is_gripper: Mask, steps: int, seed: int
+    frames: Frames, shape: FlowShape, is_gripper: Mask, steps: int, seed: int, batch: int = 256
 ) -> FlowPolicy:
     torch.manual_seed(seed)
-    images = torch.from_numpy(frames.images)
-    joints, chunks, hints = (
-        torch.tensor(a, dtype=torch.float32) for a in (frames.joints, frames.chunks, frames.hints)
+    device, network = training_device(), FlowNetwork(shape)
+    images = torch.from_numpy(frames.images).to(device)
+    joints, chunks, hints, words, close = (
+        torch.tensor(array, dtype=torch.float32, device=device)
+        for array in (frames.joints, frames.chunks, frames.hints, frames.words, frames.close)
     )
-    network = FlowNetwork(shape)
-    network.is_relative.copy_(torch.from_numpy(~is_gripper))
+    network.to(device).is_relative.copy_(torch.from_numpy(~is_gripper))
     chunks -= network.is_relative * joints[:, None]
     network.joint_mean.copy_(joints.mean(0))
     network.joint_std.copy_(joints.std(0).clamp(min=1e-2))
@@ -50,16 +55,31 @@ def train_flow_policy(
 
     hint_head = nn.Linear(shape.width, hints.shape[1])
 
-    def loss(device: torch.device) -> Tensor:
-        batch = next(batches)
-        context = network.context(images[batch].to(device), joints[batch].to(device))
-        hinted = hint_head(context).float()
-        hint_loss = nn.functional.smooth_l1_loss(hinted, hints[batch].to(device), beta=0.2)
-        return _flow_loss(network, context, chunks[batch].to(device)) + _HINT_WEIGHT * hint_loss
+    def loss(_: torch.device) -> Tensor:
+        at = next(batches).to(device)
+        context, gate = network.context(_recoloured(images[at]), joints[at], words[at], close[at])
+        hint_loss = nn.functional.smooth_l1_loss(hint_head(context).float(), hints[at], beta=0.2)
+        total = _flow_loss(network, context, chunks[at]) + _HINT_WEIGHT * hint_loss
+        if gate is None:
+            return total
+        gate_loss = nn.functional.binary_cross_entropy_with_logits(gate.float(), close[at])
+        return total + _GATE_WEIGHT * gate_loss
 
-    batches = shuffled_batches(len(joints), _BATCH)
+    batches = shuffled_batches(len(joints), batch)
     fit(nn.ModuleList([network, hint_head]), loss, steps)
     return FlowPolicy(network)
+
+
+def _recoloured(images: Tensor) -> Tensor:
+    """Colour jitter: some frames have their channels mixed and their brightness changed."""
+    count, device = len(images), images.device
+    some = torch.rand(count, 1, 1, device=device) < _RECOLOURED_SHARE
+    mix = some * 0.45 * torch.randn(count, 3, 3, device=device)
+    mix = torch.eye(3, device=device) + mix - mix.mean(1, keepdim=True)  # grey stays grey
+    mix *= 1 + some * 0.2 * torch.randn(count, 1, 3, device=device)
+    kind = torch.get_autocast_dtype(device.type) if torch.is_autocast_enabled(device.type) else None
+    pixels = images.view(count, -1, 3).to(kind or torch.float32)
+    return (pixels @ mix).clamp_(0, 255).view(images.shape)
 
 
 def _flow_loss(network: FlowNetwork, context: Tensor, chunks: Tensor) -> Tensor:

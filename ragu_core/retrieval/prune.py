@@ -1,4 +1,4 @@
-"""Keeping the few warped paths that are nearest a reference by DTW."""
+"""Keeping the few warped paths that are clear, within reach and nearest a reference by DTW."""
 
 from dataclasses import replace
 
@@ -12,17 +12,24 @@ from ragu_core.retrieval.routes import Routes
 
 _BAND_SHARE = 0.1
 _MEDIAN_OF = 500
+_FAULT_SLACK_M = 0.004
 
 
 def prune(routes: Routes, count: int) -> Routes:
-    """Unless the pool names a reference, it is the pointwise median, which no odd demo can move."""
+    """Of the paths that are clear and within reach, the `count` nearest the reference.
+
+    Every path meets its own objects, and all may be blocked, so "clear" is judged against the
+    best. Unless the pool names a reference, it is the pointwise median, which no odd demo can move.
+    """
     whole = routes.paths.reshape(len(routes.paths), -1, 3)
     if routes.reference is None:
         reference = np.median(whole[:: 1 + len(whole) // _MEDIAN_OF], axis=0)
     else:
         reference = whole[routes.reference]
-    kept = nearest(whole, reference, count, band=round(_BAND_SHARE * whole.shape[1]))
-    return replace(routes, paths=routes.paths[kept], reference=None)
+    faults = np.zeros(len(whole)) if routes.faults_m is None else routes.faults_m
+    clear = np.flatnonzero(faults <= faults.min() + _FAULT_SLACK_M)
+    kept = clear[nearest(whole[clear], reference, count, round(_BAND_SHARE * whole.shape[1]))]
+    return replace(routes, paths=routes.paths[kept], reference=None, faults_m=None)
 
 
 def nearest(paths: Floats, reference: Floats, count: int, band: int) -> Ints:

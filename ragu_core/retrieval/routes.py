@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ragu_core.arrays import Floats
+from ragu_core.demos.categories import category_named
 from ragu_core.errors import InputError
 
 USUAL_SIGMA_M = 0.01
@@ -26,6 +27,11 @@ class Routes:
     """The path that pruning measures from, if the pool's maker chose one."""
     searching: bool = False
     """The object is lost, so the reach leads to where the cameras could see it, not to a grasp."""
+    category: str = "pick-and-place"
+    arm: int = 0
+    """The arm that is to follow them."""
+    faults_m: Floats | None = None
+    """(K,) how far each path is inside obstacles or out of reach, averaged over its points."""
 
     def __post_init__(self) -> None:
         shape = self.paths.shape
@@ -38,3 +44,7 @@ class Routes:
             raise InputError("a set of paths has an impossible heading or uncertainty")
         if not 0 <= (self.reference or 0) < shape[0]:
             raise InputError(f"a set of {shape[0]} paths has no path {self.reference}")
+        faults = np.zeros(shape[0]) if self.faults_m is None else self.faults_m
+        if np.shape(faults) != shape[:1] or not np.isfinite(faults).all() or self.arm < 0:
+            raise InputError("a set of paths needs a finite fault for each, and an arm")
+        category_named(self.category)

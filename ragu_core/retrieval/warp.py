@@ -10,12 +10,15 @@ _MAX_STRETCH = 2.0
 _CLIMB_SLOPE = 1.5
 
 
-def warp(paths: Floats, start_m: Floats, waypoints_m: Floats, clearance_m: float) -> Floats:
+def warp(
+    paths: Floats, start_m: Floats, waypoints_m: Floats, clearance_m: float, lifts: bool = True
+) -> Floats:
     """(N, phases, P, 3) paths, made to run from `start_m` (3,) through `waypoints_m` (phases, 3).
 
     Each phase is turned and scaled about the vertical until its ends line up with ours, and what
     is left of the offset is blended in along its length. Away from its ends it then keeps
     `clearance_m` above each waypoint, because the demo's room had other things in the way.
+    Unless the task `lifts`, later phases stay in contact, and so run level.
     """
     starts = np.vstack([start_m, waypoints_m[:-1]])
     shape = paths - paths[:, :, :1]
@@ -35,4 +38,6 @@ def warp(paths: Floats, start_m: Floats, waypoints_m: Floats, clearance_m: float
     level[1:] = np.maximum(level[1:], level[:-1])
     floor = np.minimum(np.minimum(above(starts), above(waypoints_m)), level[:, None] + clearance_m)
     warped[..., 2] = np.maximum(warped[..., 2], floor)
+    if not lifts:
+        warped[:, 1:, :, 2] = starts[1:, 2:] + along.T * (waypoints_m - starts)[1:, 2:]
     return warped

@@ -7,7 +7,9 @@ from ragu_core.settings.declaring import setting
 
 
 class RetrievalSettings(Record):
-    pool: str = setting("metaworld:bin-picking-v3", "A pool file, or `metaworld:TASK`.")
+    pool: str = setting("metaworld:bin-picking-v3", "A pool file, or `metaworld:TASK,...`.")
+    pool_size: int = setting(0, "Use only this many demos, drawn at random. 0: all.", 0, 10_000)
+    pool_draw: int = setting(0, "The seed of that draw.", 0, 1_000_000)
     top_k: int = setting(8, "Candidates kept by DTW.", 1, 1000)
 
 
@@ -28,6 +30,7 @@ class GuidanceSettings(Record):
         1.0, "A policy that lingers near a waypoint this long is taken to it. 0: never.", 0, 60
     )
     align_grasp: bool = setting(True, "Turn the fingers to close across a long object.")
+    hold_other_arms: bool = setting(True, "Keep still every arm but the one that is guided.")
     keep_candidate: bool = setting(True, "Select once a phase rather than once a chunk.")
     gripper_radius_m: float = setting(
         0.06, "The gripper may change state only this close to a waypoint. 0: anywhere.", 0, 0.5

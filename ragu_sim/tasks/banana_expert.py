@@ -75,6 +75,9 @@ class BananaExpert:
         near = np.arcsinh(np.concatenate([banana, bowl[:2]]) / 0.03)
         return np.array([*near, np.cos(turn), np.sin(turn)])
 
+    def is_close(self) -> bool:
+        return False
+
     def push(self, rng: np.random.Generator) -> Floats:
         """(D,) a random joint offset, mostly sideways, for the expert to recover from."""
         joints = self._task.world.joints

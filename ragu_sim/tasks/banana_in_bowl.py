@@ -36,6 +36,7 @@ class BananaInBowl(Task):
     shifts = (*Task.shifts, *_CAMERA_SHIFTS)
     failures = Failures(moved_m=(0.01, 0.06), arm_m=(0.015, 0.04), turned_rad=(0.35, 0.75))
     graspable: ClassVar = {"banana": 0}
+    labels: ClassVar = {"banana": "banana", "bowl": "bowl"}
     wrist_cameras = ("wrist",)
     cameras = ("external", "wrist")
     depth_cameras = ("external", "side")
@@ -92,6 +93,9 @@ class BananaInBowl(Task):
             and np.linalg.norm(data.joint("banana").qvel[:3]) < 0.02
             and self.world.joints[-1] > 0.9
         )
+
+    def teacher(self) -> BananaExpert:
+        return BananaExpert(self)
 
     def expert(self) -> Iterator[Floats]:
         expert = BananaExpert(self)

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import ClassVar
 
 import mujoco
@@ -9,11 +10,13 @@ import numpy as np
 import pinocchio as pin
 
 from ragu_core.arrays import Floats
-from ragu_core.errors import unknown
+from ragu_core.errors import InputError, unknown
 from ragu_core.perception.camera import RgbdFrame
 from ragu_core.policies.interface import Observation
 from ragu_core.robot.kinematics import Kinematics
+from ragu_sim.detector import SimulatedDetector
 from ragu_sim.failures import FAILURE_SHIFTS, Failures
+from ragu_sim.tasks.teacher import Teacher
 from ragu_sim.world import World
 
 
@@ -31,8 +34,15 @@ class Task(ABC):
     """One of `cameras` for each arm."""
     depth_cameras: ClassVar[tuple[str, ...]] = ()
     ends_on_success: ClassVar[bool] = True
+    labels: ClassVar[dict[str, str]] = {}
+    """The names that the simulated detector knows, and the body of each."""
+    wordings: ClassVar[tuple[str, ...]] = ()
+    """The instructions that a flow policy is trained on."""
+    rewordings: ClassVar[tuple[str, ...]] = ()
+    """Others, for the `wording` shift."""
 
     world: World
+    seed, shift = 0, "none"
     perceived_objects: Floats = np.empty((0, 3))
     """(N, 3) as a simulated pose sensor reported them at the start of the episode."""
 
@@ -43,7 +53,7 @@ class Task(ABC):
     def reset(self, seed: int, shift: str = "none") -> None:
         """The same seed gives the same objects and arm under every shift."""
         self.check_shift(shift)
-        rng = np.random.default_rng(seed)
+        self.seed, self.shift, rng = seed, shift, np.random.default_rng(seed)
         self._arrange(rng, shift)
         self._knock: tuple[str, Floats, float] | None = None
         if shift in FAILURE_SHIFTS:
@@ -96,7 +106,28 @@ class Task(ABC):
     def rgbd(self, camera: str) -> RgbdFrame:
         if camera not in self.depth_cameras:
             raise unknown("depth camera", camera, self.depth_cameras)
-        return self.world.cameras.rgbd(camera)
+        frame = self.world.cameras.rgbd(camera)
+        boxes = self.world.cameras.true_boxes(camera, self.labels) if self.labels else {}
+        return replace(frame, detections=SimulatedDetector(self.seed).detect(camera, boxes))
+
+    def instruction(self, usual: str) -> str:
+        """What the robot is told in this episode."""
+        reworded = self.shift == "wording"
+        return self.rewordings[self.seed % len(self.rewordings)] if reworded else usual
+
+    def teacher(self) -> Teacher:
+        """For one episode, from just after its reset."""
+        raise InputError("this task has no expert that can train a flow policy")
+
+    def waypoint_error_m(self, waypoint_m: Floats) -> float:
+        """How far perception's first waypoint is from the true one."""
+        places = (self.world.data.body(name).xpos for name in self.graspable)
+        return float(min(np.linalg.norm(place - waypoint_m) for place in places))
+
+    def milestone(self) -> int:
+        """Short of success, what this moment has earned: 0, 25 for reaching the object, 50 for
+        taking hold of it, or 75 for bringing it most of the way."""
+        return 0
 
     @abstractmethod
     def _arrange(self, rng: np.random.Generator, shift: str) -> None:
@@ -127,11 +158,14 @@ class Score:
         self._task = task
         self.success = False
         self.elapsed_s = 0.0
+        self.progress = 0
+        """The furthest milestone so far, and 100 for success."""
 
     def over(self, elapsed_s: float) -> bool:
         """Judge the present moment, and say whether the episode has ended."""
         self.elapsed_s = elapsed_s
         self.success = self.success or self._task.succeeded()
+        self.progress = 100 if self.success else max(self.progress, self._task.milestone())
         ended = self.success and self._task.ends_on_success
         return ended or elapsed_s >= self._task.time_limit_s - 1e-9
 

@@ -6,12 +6,23 @@ from typing import Any
 
 from ragu_tools.arguments.common import between, command
 
+_FRANKA_TASKS = ["franka/banana-in-bowl"]
+
 
 def add(commands: Any) -> None:
     train = commands.add_parser("train", help="make a weights file")
     train_commands = train.add_subparsers(required=True, metavar="WHAT")
     policy = command(train_commands, "policy", "a policy, from scripted demos", "train_policy")
-    policy.add_argument("scene", metavar="TASK", nargs="?", default="franka/banana-in-bowl")
+    policy.add_argument("scenes", metavar="TASK", nargs="*", default=_FRANKA_TASKS)
+    policy.add_argument("--kind", choices=("flow", "act"), help="default: act for ALOHA, else flow")
+    for name, default, low, high in (
+        ("--rows", 16, 2, 200),
+        ("--denoising-steps", 10, 1, 100),
+        ("--width", 384, 64, 1024),
+        ("--batch", 256, 2, 16384),
+    ):
+        words = f"flow only; default: {default}"
+        policy.add_argument(name, type=between(low, high), default=default, metavar="N", help=words)
     policy.add_argument("--no-joint-noise", action="store_true", help="ACT only")
     _add_training(policy)
 

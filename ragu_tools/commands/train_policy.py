@@ -1,4 +1,4 @@
-"""`ragu train policy`: a flow policy for the Franka, or ACT for ALOHA, from scripted demos."""
+"""`ragu train policy`: a flow policy for any robot, or ACT for ALOHA, from scripted demos."""
 
 import argparse
 import shutil
@@ -11,35 +11,49 @@ import numpy as np
 from ragu_core.configuration import configure
 from ragu_core.errors import InputError, RaguError
 from ragu_core.files import replacing
-from ragu_core.policies.flow_network import FlowShape
+from ragu_core.policies.flow_network import FlowShape, words_of
 from ragu_core.policies.flow_training import join_frames, train_flow_policy
-from ragu_core.robot.description import load_robot
+from ragu_core.robot.description import Robot, load_robot
 from ragu_sim.demonstrations import demonstrate
-from ragu_sim.pushed_frames import pushed_frames
+from ragu_sim.pushed_frames import in_turn
 from ragu_sim.tasks.catalogue import TASKS, on_task
 from ragu_tools.report import Report
 from ragu_tools.workers import map_seeds
 
 
 def run(arguments: argparse.Namespace) -> Report:
-    train = _act if configure({"sim.scene": arguments.scene}).robot == "aloha" else _flow
-    frames = train(arguments)
+    robots = {configure({"sim.scene": scene}).robot for scene in arguments.scenes}
+    if len(robots) > 1:
+        raise InputError(f"one policy drives one robot, and these are {', '.join(sorted(robots))}")
+    robot = robots.pop()
+    if (arguments.kind or ("act" if robot == "aloha" else "flow")) == "flow":
+        frames = _flow(arguments, load_robot(robot))
+    elif robot == "aloha" and len(arguments.scenes) == 1:
+        frames = _act(arguments)
+    else:
+        raise InputError("ACT is trained on one ALOHA task; use --kind flow")
     return Report({"frames": frames, "output": str(arguments.output)}, f"wrote {arguments.output}")
 
 
-def _flow(arguments: argparse.Namespace) -> int:
-    robot = load_robot("franka")
+def _flow(arguments: argparse.Namespace, robot: Robot) -> int:
+    tasks = [TASKS[scene] for scene in arguments.scenes]
+    wordings = " ".join(wording for task in tasks for wording in task.wordings)
     shape = FlowShape(
         robot=robot.name,
         joint_names=robot.joint_names,
-        cameras=TASKS[arguments.scene].cameras,
+        cameras=tasks[0].cameras,
+        wrist_cameras=tasks[0].wrist_cameras,
+        words=tuple(sorted(words_of(wordings))),
         period_s=robot.period_s,
+        rows=arguments.rows,
+        steps=arguments.denoising_steps,
+        width=arguments.width,
     )
     with replacing(arguments.output) as scratch:
-        worker = partial(on_task, arguments.scene, partial(pushed_frames, shape=shape))
+        worker = partial(in_turn, arguments.scenes, shape)
         frames = join_frames(map_seeds(worker, _seeds(arguments, 5000), "demonstrating"))
-        steps = arguments.steps or 6000
-        train_flow_policy(frames, shape, robot.is_gripper, steps, arguments.seed).save(scratch)
+        training = arguments.steps or 6000, arguments.seed, arguments.batch
+        train_flow_policy(frames, shape, robot.is_gripper, *training).save(scratch)
     return len(frames.joints)
 
 
@@ -48,7 +62,7 @@ def _act(arguments: argparse.Namespace) -> int:
     if folder.exists():
         raise InputError(f"{folder} exists; an ACT checkpoint is a folder, so name a new one")
     with replacing(folder) as placeholder, tempfile.TemporaryDirectory() as scratch:
-        worker = partial(on_task, arguments.scene, demonstrate)
+        worker = partial(on_task, arguments.scenes[0], demonstrate)
         demos = list(filter(None, map_seeds(worker, _seeds(arguments, 300), "demonstrating")))
         if not demos:
             raise RaguError("the expert succeeded in no episode")

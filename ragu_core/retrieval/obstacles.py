@@ -1,0 +1,47 @@
+"""What the depth images show to be in the way, as heights: an arm works from above, so whatever
+lies under a surface counts as solid."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from ragu_core.arrays import Floats
+
+_CELL_M, _REACH_M = 0.015, 1.2
+_CELLS = round(2 * _REACH_M / _CELL_M)
+_MIN_POINTS = 3  # in a cell, so that a stray depth reading is no obstacle
+_HAND_ABOVE_M, _HAND_RADIUS_M = 0.035, 0.1
+_FINGERS_RADIUS_M = 0.045
+
+
+@dataclass(frozen=True)
+class Obstacles:
+    heights_m: Floats
+    """(cells, cells) the top of whatever stands on each patch of table, in the base frame."""
+
+    @classmethod
+    def seen(cls, points: Floats, table_height_m: float) -> "Obstacles":
+        """From points (N, 3) that are not the robot's."""
+        cells = _cells(points[in_reach := np.abs(points[:, :2]).max(axis=1) < _REACH_M])
+        heights, counts = np.full((_CELLS, _CELLS), table_height_m), np.zeros((_CELLS, _CELLS))
+        np.maximum.at(heights, cells, points[in_reach, 2])
+        np.add.at(counts, cells, 1)
+        return cls(np.where(counts >= _MIN_POINTS, heights, table_height_m))
+
+    def intrusions(self, paths: Floats, load_radius_m: float, margin_m: float) -> Floats:
+        """(...) how deep in an obstacle the hand, or what it holds, is at fingertips (..., 3)."""
+        cells = _cells(paths)
+        low = self._widened(max(load_radius_m, _FINGERS_RADIUS_M))[cells]
+        high = self._widened(_HAND_RADIUS_M)[cells] - _HAND_ABOVE_M
+        return np.maximum(np.maximum(low, high) + margin_m - paths[..., 2], 0)
+
+    def _widened(self, radius_m: float) -> Floats:
+        size = 2 * round(radius_m / _CELL_M) + 1
+        disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (size, size))
+        return np.asarray(cv2.dilate(self.heights_m, disc), float)
+
+
+def _cells(points: Floats) -> tuple[np.ndarray, np.ndarray]:
+    cells = np.clip(((points[..., :2] + _REACH_M) / _CELL_M).astype(int), 0, _CELLS - 1)
+    return cells[..., 0], cells[..., 1]
