@@ -8,9 +8,6 @@ import numpy as np
 from ragu_core.arrays import Floats
 from ragu_nodes import route_messages, topics
 
-CHOSEN_RGB = (40, 230, 120)
-OTHERS_RGB = (90, 160, 255)
-
 
 @dataclass(frozen=True)
 class Moment:

@@ -1,6 +1,7 @@
 """From command-line options to settings."""
 
 import argparse
+from typing import Any
 
 from ragu_core.configuration import configure, shipped_names
 from ragu_core.errors import InputError
@@ -19,6 +20,11 @@ _SETTING_OF = {
 
 
 def settings_from(arguments: argparse.Namespace, method: str | None) -> Settings:
+    return configure(changes_from(arguments), method=method, file=arguments.config)
+
+
+def changes_from(arguments: argparse.Namespace) -> dict[str, Any]:
+    """The single settings that the options name."""
     changes = {}
     for item in arguments.set:
         key, equals, value = item.partition("=")
@@ -33,4 +39,4 @@ def settings_from(arguments: argparse.Namespace, method: str | None) -> Settings
         if changes.get("task") in (scene, scene.partition("/")[2]):
             changes["sim.scene"] = scene
             del changes["task"]
-    return configure(changes, method=method, file=arguments.config)
+    return changes

@@ -1,6 +1,8 @@
 """One episode with no ROS: the nodes' planner, corrector and controller on a simulated clock."""
 
-from dataclasses import dataclass
+import time
+from collections.abc import Callable
+from statistics import median
 from typing import TYPE_CHECKING
 
 from orpa_core.feedback import Feedback
@@ -16,21 +18,13 @@ from ragu_core.policies.interface import Observation
 from ragu_core.retrieval.routes import Routes
 from ragu_core.robot.description import load_robot
 from ragu_core.settings import Settings
-from ragu_sim.operator import Operator, Transcript
+from ragu_sim.operator import Operator
 from ragu_sim.tasks.task import Score, Task
+from ragu_tools.motion import motion_of
+from ragu_tools.outcome import Outcome
 
 if TYPE_CHECKING:
     from ragu_tools.simulated_perception import SimulatedPerception
-
-
-@dataclass(frozen=True)
-class Outcome:
-    success: bool = False
-    held: bool = False
-    duration_s: float = 0.0
-    transcript: Transcript = ()
-    fault: str | None = None
-    """Why the arm never moved."""
 
 
 class Rollout:
@@ -44,15 +38,22 @@ class Rollout:
 
     def start(self, seed: int, candidates: Routes | None = None) -> None:
         self._task.reset(seed, self.settings.sim.shift)
+        self._instruction = self._task.instruction(self.settings.task)
         self._planner.start(seed)
-        if candidates:
-            self._planner.set_candidates(candidates)
+        self.candidates: Routes | None = None
+        self._follow(candidates)
+        self._inferences_s: list[float] = []
         self._corrector.start()
         self._controller = Controller(self._robot, self.settings.control)
         self._controller.run(0)
         self.now_ns = 0
         self.playing: Chunk | None = None
         self._computing: Chunk | None = None
+
+    @property
+    def chosen(self) -> int | None:
+        """Which of `candidates` the last chunk followed."""
+        return self._planner.sampler.chosen
 
     def say(self, text: str) -> Feedback:
         applied = self._corrector.hear(
@@ -67,9 +68,10 @@ class Rollout:
         self._controller.set_joints(now_ns, world.joints)
         self._deliver()
         if not self._computing and self._planner.due(now_ns):
-            self._computing = self._planner.plan(
-                self._seen(self._planner.sampler.cameras), self.playing
-            )
+            seen = self._seen(self._planner.sampler.cameras)
+            began_s = time.perf_counter()
+            self._computing = self._planner.plan(seen, self.playing)
+            self._inferences_s.append(time.perf_counter() - began_s)
             self._deliver()
         if self._corrector.wants_review(now_ns):
             self._corrector.review(now_ns, self._seen(self._corrector.cameras))
@@ -86,29 +88,47 @@ class Rollout:
         seed: int,
         perception: "SimulatedPerception | None" = None,
         operator: Operator | None = None,
+        watch: Callable[["Rollout"], None] | None = None,
     ) -> Outcome:
+        """`watch` is called before every tick."""
         self.start(seed)
         try:
             if perception:
                 episode = seed, self.settings.sim.shift
-                self._planner.set_candidates(perception.start(episode, self.settings.task))
+                self._follow(perception.start(episode, self._instruction))
         except NotFoundError as error:
             return Outcome(fault=str(error))
-        score = Score(self._task)
+        score, world = Score(self._task), self._task.world
+        tools = []
         while not score.over(self.now_ns * 1e-9):
-            if perception and (candidates := perception.poll(self.now_ns)):
-                self._planner.set_candidates(candidates)
+            tools.append([world.true_tool(arm).translation for arm in range(len(self._robot.arms))])
+            if watch:
+                watch(self)
+            if perception:
+                self._follow(perception.poll(self.now_ns))
             if operator and self.playing:
-                nominal = self._task.world.joints - self.playing.residual_at(self.now_ns)
+                nominal = world.joints - self.playing.residual_at(self.now_ns)
                 if words := operator.speak(self.now_ns, nominal):
                     self.say(words)
             self.tick()
         return Outcome(
-            score.success, score.held, score.elapsed_s, operator.transcript if operator else ()
+            success=score.success,
+            held=score.held,
+            progress=score.progress,
+            duration_s=score.elapsed_s,
+            transcript=tuple(operator.transcript) if operator else (),
+            inference_ms=1000 * median(self._inferences_s) if self._inferences_s else None,
+            waypoint_error_m=perception.waypoint_error_m if perception else None,
+            **motion_of(tools, self._robot.period_s)._asdict(),
         )
 
+    def _follow(self, candidates: Routes | None) -> None:
+        if candidates:
+            self.candidates = candidates
+            self._planner.set_candidates(candidates)
+
     def _seen(self, cameras: tuple[str, ...]) -> Observation:
-        return self._task.observe(self.now_ns, cameras, self.settings.task)
+        return self._task.observe(self.now_ns, cameras, self._instruction)
 
     def _deliver(self) -> None:
         if self._computing and self.now_ns >= self._computing.observed_ns + self._delay_ns:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import cv2
 import imageio.v3 as imageio
@@ -11,12 +12,16 @@ import numpy as np
 from PIL import Image
 from tqdm import trange
 
-from ragu_core.arrays import Pixels
+from ragu_core.arrays import Floats, Pixels
 from ragu_sim.tasks.task import Task
-from ragu_tools.footage import CHOSEN_RGB, OTHERS_RGB, Moment
 
+if TYPE_CHECKING:  # it imports ROS
+    from ragu_tools.footage import Moment
+
+CHOSEN_RGB = (40, 230, 120)
+OTHERS_RGB = (90, 160, 255)
 _SIZE = (640, 480)
-_INSET = (160, 120)
+_INSET = 4
 _FPS = 10
 _LINGER_FRAMES = 15
 _GIF_WIDTH = 768
@@ -26,7 +31,7 @@ _GIF_WIDTH = 768
 class Take:
     title: str
     outcome: str
-    moments: list[Moment]
+    moments: list["Moment"]
 
 
 def write_video(path: Path, task: Task, takes: Sequence[Take]) -> None:
@@ -54,21 +59,30 @@ def write_video(path: Path, task: Task, takes: Sequence[Take]) -> None:
     first.save(path, save_all=True, append_images=rest, duration=1000 // _FPS, loop=0)
 
 
+def picture(task: Task, candidates: Floats | None, chosen: int, size: tuple[int, int]) -> Pixels:
+    """The scene as it stands, with paths (K, phases, P, 3), and the policy's view in a corner."""
+    cameras = task.world.cameras
+    image = cameras.rgb("operator", size)
+    if candidates is not None:
+        pixels = cameras.true_calibration("operator", size).project(candidates)
+        lines = list(
+            pixels.reshape(len(pixels), np.prod(pixels.shape[1:3]), 2).round().astype(np.int32)
+        )
+        cv2.polylines(image, lines, False, OTHERS_RGB, 1, cv2.LINE_AA)
+        if 0 <= chosen < len(lines):
+            cv2.polylines(image, [lines[chosen]], False, CHOSEN_RGB, size[0] // 200, cv2.LINE_AA)
+    width, height = size[0] // _INSET, size[1] // _INSET
+    image[-height:, -width:] = cameras.rgb(task.cameras[0], (width, height))
+    cv2.rectangle(image, (size[0] - width, size[1] - height), size, (255, 255, 255), 1)
+    return image
+
+
 def _draw(task: Task, take: Take, index: int) -> Pixels:
     world, moment = task.world, take.moments[min(index, len(take.moments) - 1)]
     world.data.qpos = moment.qpos
     mujoco.mj_forward(world.model, world.data)
-    image = world.cameras.rgb("operator", _SIZE)
-    pixels = world.cameras.true_calibration("operator", _SIZE).project(moment.candidates)
-    lines = list(
-        pixels.reshape(len(pixels), np.prod(pixels.shape[1:3]), 2).round().astype(np.int32)
-    )
-    cv2.polylines(image, lines, False, OTHERS_RGB, 1, cv2.LINE_AA)
-    if 0 <= moment.chosen < len(lines):
-        cv2.polylines(image, [lines[moment.chosen]], False, CHOSEN_RGB, 3, cv2.LINE_AA)
-    width, height = _INSET
-    image[-height:, -width:] = world.cameras.rgb(task.cameras[0], _INSET)
-    cv2.rectangle(image, (_SIZE[0] - width, _SIZE[1] - height), _SIZE, (255, 255, 255), 1)
+    image = picture(task, moment.candidates, moment.chosen, _SIZE)
+    width, height = _SIZE[0] // _INSET, _SIZE[1] // _INSET
     _label(image, "the moved camera", (_SIZE[0] - width + 2, _SIZE[1] - height - 8), 0.49)
     _label(image, take.title, (14, 36), 0.95)
     _label(

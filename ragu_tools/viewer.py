@@ -20,7 +20,8 @@ def main(scene: str) -> None:
         from ragu_sim.tasks.catalogue import TASKS  # isort: skip (it chooses MuJoCo's renderer)
         import mujoco.viewer
 
-        from ragu_tools.footage import CHOSEN_RGB, OTHERS_RGB, Footage
+        from ragu_tools.footage import Footage
+        from ragu_tools.video import CHOSEN_RGB, OTHERS_RGB
 
         task, footage = TASKS[scene](detailed=True), Footage()
         task.reset(0)

@@ -1,50 +1,93 @@
-"""Spreading episodes over the machine's cores, with a progress bar."""
+"""Spreading episodes over the machine's cores, or a cluster's, with a progress bar."""
 
 import atexit
 import multiprocessing
 import os
 import signal
-from collections.abc import Callable, Sequence
+import threading
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import AbstractContextManager, ExitStack
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import AbstractContextManager, ExitStack, closing
+from functools import partial
 from typing import Any, TypeVar
 
 from tqdm import tqdm
 
-T = TypeVar("T")
-Worker = AbstractContextManager[Callable[[int], T]]
+from ragu_core.errors import RaguError
 
-_work: Callable[[int], Any] | None = None
+T = TypeVar("T")
+MakeWorker = Callable[[], AbstractContextManager[Callable[[Any], T]]]
+
+ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"}
+
+_work: Callable[[Any], Any] | None = None
 
 
 def map_seeds(
-    make_worker: Callable[[], Worker[T]], seeds: Sequence[int], label: str, jobs: int | None = None
+    make_worker: MakeWorker[T], seeds: Sequence[int], label: str, jobs: int | None = None
 ) -> list[T]:
-    """One result for each seed, in order. Each process makes one worker and keeps it."""
-    # A process takes seconds to start, which a few episodes do not repay.
-    jobs = jobs or min(len(os.sched_getaffinity(0)), 1 + len(seeds) // 16)
-    bar = {"total": len(seeds), "desc": label, "unit": "episode", "mininterval": 1}
+    """One result for each seed, in order."""
+    return list(spread(make_worker, seeds, label, jobs))
+
+
+def spread(
+    make_worker: MakeWorker[T],
+    items: Sequence[Any],
+    label: str,
+    jobs: int | None = None,
+    ray_address: str | None = None,
+) -> Generator[T, None, None]:
+    """Each item's result, in order, as it comes. Each process makes one worker and keeps it."""
+    if not items:
+        return
+    if ray_address:
+        from ragu_tools.cluster import on_ray
+
+        results = on_ray(partial(_run, make_worker), items, ray_address, jobs, ONE_THREAD)
+    else:
+        # A process takes seconds to start, which a few episodes do not repay.
+        results = _here(make_worker, items, jobs or min(cores(), 1 + len(items) // 16))
+    with closing(results):
+        yield from tqdm(results, label, len(items), unit="episode", mininterval=1)
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0))
+
+
+def _here(make_worker: MakeWorker[T], items: Sequence[Any], jobs: int) -> Generator[T, None, None]:
     if jobs == 1:
         with make_worker() as work:
-            return [work(seed) for seed in tqdm(seeds, **bar)]
+            yield from map(work, items)
+        return
     # Spawned, since neither OpenGL nor torch survives a fork.
     pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _prepare_process)
     try:
-        return list(tqdm(pool.map(_run, [make_worker] * len(seeds), seeds), **bar))
+        yield from pool.map(partial(_run, make_worker), items)
+    except BrokenProcessPool as error:
+        raise RaguError("a worker was killed; if memory ran out, use fewer --jobs") from error
     finally:
         pool.shutdown(cancel_futures=True)
 
 
 def _prepare_process() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", OPENCV_FOR_THREADS_NUM="1")
+    os.environ.update(ONE_THREAD)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
 
 
-def _run(make_worker: Callable[[], Worker[T]], seed: int) -> T:
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _run(make_worker: MakeWorker[T], item: Any) -> T:
     # Made here, not in the pool's initializer, so that its errors reach the user.
     global _work
     if _work is None:
         stack = ExitStack()
         _work = stack.enter_context(make_worker())
         atexit.register(stack.close)
-    return _work(seed)
+    return _work(item)
