@@ -12,6 +12,7 @@ from ragu_core.arrays import Floats
 from ragu_core.errors import InputError, one_line
 from ragu_core.files import replacing
 from ragu_core.robot.description import Robot
+from ragu_core.robot.safety import without_safety
 from ragu_core.schema import Record, checked
 
 
@@ -24,16 +25,15 @@ class _KeptFile(Record):
 
 
 class Kept:
-    """One file for each robot, task and calibration. A change to the robot's YAML file, its
-    URDF or any of `files` counts as a new calibration."""
+    """One file for each robot, task and calibration. A change to the robot's YAML file (its
+    safety section aside), its URDF or any of `files` counts as a new calibration."""
 
     def __init__(
         self, folder: Path, robot: Robot, calibration: str, files: Sequence[Path] = ()
     ) -> None:
         self._folder, self._robot, self._calibration = folder, robot, calibration
-        self._rig = (
-            b"".join(file.read_bytes() for file in (*robot.files, *files)) + calibration.encode()
-        )
+        description, *others = (file.read_bytes() for file in (*robot.files, *files))
+        self._rig = b"".join([without_safety(description), *others, calibration.encode()])
 
     def load(self, task: str) -> Floats:
         """(arms, 6); zero if nothing was kept."""

@@ -12,6 +12,9 @@ from ragu_core.settings import Settings
 
 _USUAL_SCENES = {"franka": "franka/banana-in-bowl", "aloha": "aloha/transfer-cube"}
 
+# These shifts hide an arm offset of up to 6 cm, so nothing is quite where the joints put it.
+_MISCALIBRATED = {"control.table_margin_m": 0.065, "control.arm_distance_m": -0.08}
+
 
 def configure(
     changes: Mapping[str, Any], *, method: str | None = None, file: Path | None = None
@@ -29,6 +32,11 @@ def configure(
         return settings
 
     asked = stacked(Settings(robot=""))
+    if asked.hardware:
+        # A scene's weights, detector and limits suit the simulator alone.
+        if asked.sim.scene or asked.use_sim_time:
+            raise InputError("hardware goes with neither a simulated scene nor use_sim_time")
+        return stacked(Settings())
     scene = asked.sim.scene or _usual_scene(asked.robot or Settings().robot)
     if not scene:
         return asked
@@ -36,7 +44,10 @@ def configure(
     robot = scene.partition("/")[0]
     if asked.robot in _USUAL_SCENES and asked.robot != robot:
         raise InputError(f"the scene {scene} is for the robot {robot}, not {asked.robot}")
-    settings = stacked(Settings(robot=robot).updated(scene_file, scene))
+    settings = Settings(robot=robot).updated(scene_file, scene)
+    if asked.sim.shift.startswith("offset"):
+        settings = settings.updated(_MISCALIBRATED)
+    settings = stacked(settings)
     return settings.updated({"sim.scene": scene})
 
 

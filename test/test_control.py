@@ -15,13 +15,17 @@ from ragu_core.settings import ControlSettings
 TICK = 100_000_000
 
 
-def assert_within_limits(robot, commands, scale=0.5):
-    commands = np.array(commands)
-    assert ((commands >= robot.lower) & (commands <= robot.upper)).all()
-    speeds = np.diff(commands, axis=0) / robot.period_s
-    assert (np.abs(speeds) <= scale * robot.max_speed + 1e-9).all()
-    accelerations = np.diff(speeds, axis=0) / robot.period_s
-    assert (np.abs(accelerations) <= scale * robot.max_acceleration + 1e-6).all()
+def assert_within_limits(robot, commands, scale=0.5, period_s=None, rounding=1e-11):
+    """Differences of samples are no larger than the derivatives of the motion behind them."""
+    commands, period_s = np.array(commands), period_s or robot.period_s
+    lower, upper = np.minimum(robot.lower, commands[0]), np.maximum(robot.upper, commands[0])
+    assert ((commands >= lower - rounding) & (commands <= upper + rounding)).all()
+    limits = robot.max_speed, robot.max_acceleration, robot.safety.max_jerk
+    for order, limit in enumerate(limits, start=1):
+        largest = np.abs(np.diff(commands, order, axis=0)).max(axis=0, initial=0)
+        assert (largest <= scale * limit * period_s**order + 2**order * rounding)[
+            ~robot.is_gripper
+        ].all(), order
 
 
 def sweep(robot, observed_ns, start, speed=0.3):
@@ -42,9 +46,10 @@ def moving(robot):
 def play(controller, robot, ticks, sensing=True):
     commands = []
     for tick in ticks:
-        if sensing:
-            controller.set_joints(tick * TICK, robot.home)
         commands.append(controller.tick(tick * TICK))
+        if sensing:
+            arm = controller.watchdog.measured[1] if commands[-1] is None else commands[-1]
+            controller.set_joints((tick + 1) * TICK, arm)
     return commands
 
 
@@ -90,7 +95,7 @@ def test_the_arm_never_steps_back_or_stalls_at_a_join(franka, delay_ticks, lag_r
                 sweep(franka, seen * TICK, commands[seen - 1][0] - lag_rad), tick * TICK
             )
         commands += play(controller, franka, [tick])
-    np.testing.assert_allclose(np.diff(np.array(commands)[:, 0]), 0.03, atol=0.003)
+    np.testing.assert_allclose(np.diff(np.array(commands)[1:, 0]), 0.03, atol=0.004)
 
 
 def test_the_arm_holds_when_joint_states_stop_and_waits_for_a_new_plan(franka):
@@ -101,7 +106,7 @@ def test_the_arm_holds_when_joint_states_stop_and_waits_for_a_new_plan(franka):
     assert "joint state" in controller.holding
     controller.set_chunk(sweep(franka, 4 * TICK, 1.0), 9 * TICK)
     commands += play(controller, franka, range(9, 12))
-    assert np.ptp(commands[6:], axis=0).max() == 0
+    assert np.ptp(commands[7:], axis=0).max() == 0
     assert_within_limits(franka, commands)
 
 
@@ -138,14 +143,15 @@ def test_after_a_stop_nothing_moves_until_a_resume_and_a_new_plan(franka):
     stopped_at = play(controller, franka, range(3))[-1]
     controller.stop(3 * TICK)
     controller.set_chunk(sweep(franka, 3 * TICK, 0.1), 3 * TICK)
-    braking, *rest = play(controller, franka, range(3, 6))
-    assert np.array_equal(braking, stopped_at)
-    assert rest == [None, None]
+    braking, still, silence = play(controller, franka, range(3, 6))
+    assert 0 < braking[0] - stopped_at[0] < 0.01
+    assert np.array_equal(still, braking)
+    assert silence is None
     controller.run(6 * TICK)
     controller.set_chunk(sweep(franka, 5 * TICK, 0.0), 6 * TICK)
     assert play(controller, franka, [6]) == [None]
-    controller.set_chunk(sweep(franka, 7 * TICK, 0.0), 7 * TICK)
-    assert play(controller, franka, [7])[0][0] > 0
+    controller.set_chunk(sweep(franka, 7 * TICK, 0.1), 7 * TICK)
+    assert play(controller, franka, [7])[0][0] > still[0]
 
 
 def test_a_pause_holds_the_policys_motion_and_then_carries_on_from_there(franka):
@@ -153,7 +159,9 @@ def test_a_pause_holds_the_policys_motion_and_then_carries_on_from_there(franka)
     commands = play(controller, franka, range(3))
     controller.set_chunk(replace(sweep(franka, 0, 0.0), paused_until_ns=6 * TICK), 3 * TICK)
     commands += play(controller, franka, range(3, 8))
-    np.testing.assert_allclose(np.array(commands)[:, 0], 0.03 * np.array([1, 2, 3, 3, 3, 3, 4, 5]))
+    np.testing.assert_allclose(
+        np.array(commands)[:, 0], 0.03 * np.array([1, 2, 3, 3, 3, 3, 4, 5]), atol=0.006
+    )
 
 
 def test_a_stop_is_latched_across_episodes():

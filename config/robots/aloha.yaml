@@ -26,3 +26,7 @@ arms:
 table_height_m: 0.0
 # The operator stands at the table's long side, with the left arm on their left.
 operator_yaw_deg: 90
+safety:
+  # No jerk limit is published either.
+  max_jerk: 6000
+  workspace_m: [[-0.7, 0.1, -0.2], [0.7, 0.9, 0.7]]

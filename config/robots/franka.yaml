@@ -17,3 +17,15 @@ arms:
 table_height_m: 0.0
 # The operator stands across the table, facing the robot.
 operator_yaw_deg: 180
+safety:
+  max_jerk: 5000
+  # At x rad from a limit, the FR3 trips a reflex above sqrt(k x) - c rad/s. These are [k, c].
+  near_limit:
+    fr3_joint1: [12, 0.3]
+    fr3_joint2: [5.17, 0.2]
+    fr3_joint3: [7, 0.2]
+    fr3_joint4: [8, 0.3]
+    fr3_joint5: [34, 0.35]
+    fr3_joint6: [11, 0.35]
+    fr3_joint7: [34, 0.35]
+  workspace_m: [[0.1, -0.7, -0.2], [0.9, 0.7, 0.9]]

@@ -12,6 +12,7 @@ from pydantic import Field, PositiveFloat, model_validator
 from ragu_core.arrays import Floats, Mask
 from ragu_core.errors import InputError, one_line, unknown
 from ragu_core.files import shipped
+from ragu_core.robot.safety import Safety, SafetyEntry
 from ragu_core.schema import Record, checked, read_yaml
 
 
@@ -46,6 +47,7 @@ class _RobotFile(Record):
     arms: list[_ArmEntry] = Field(min_length=1)
     table_height_m: float
     operator_yaw_deg: float
+    safety: SafetyEntry = SafetyEntry()
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,7 @@ class Robot:
     upper: Floats
     max_speed: Floats
     max_acceleration: Floats
+    safety: Safety
     table_height_m: float
     base_from_operator: Floats
     """(3, 3) rotation. The operator's x is away from them, y to their left and z up."""
@@ -151,6 +154,7 @@ def load_robot(name_or_path: str) -> Robot:
 
     joints = [model.joints[model.getJointId(name)] for name in entry.joints]
     in_q, in_v = [joint.idx_q for joint in joints], [joint.idx_v for joint in joints]
+    max_acceleration = vector([joint.max_acceleration for joint in entry.joints.values()], 1e6)
     return Robot(
         name=entry.name,
         files=(path, urdf),
@@ -164,7 +168,8 @@ def load_robot(name_or_path: str) -> Robot:
         upper=vector(model.upperPositionLimit[in_q], 1.0),
         # A gripper's command is a goal that its own controller approaches at its own speed.
         max_speed=vector(model.velocityLimit[in_v], 1e6),
-        max_acceleration=vector([joint.max_acceleration for joint in entry.joints.values()], 1e6),
+        max_acceleration=max_acceleration,
+        safety=Safety.of(entry.safety, names, max_acceleration),
         table_height_m=entry.table_height_m,
         base_from_operator=pin.rpy.rpyToMatrix(0.0, 0.0, np.radians(entry.operator_yaw_deg)),
         _zero=vector(0.0, [gripper.closed for gripper in grippers]),

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 from websockets.exceptions import WebSocketException
-from websockets.sync.client import ClientConnection, connect
+from websockets.sync.client import connect
+from websockets.sync.connection import Connection
 
 from ragu_core.arrays import Floats
 from ragu_core.errors import InputError, RaguError, one_line
@@ -27,7 +28,7 @@ class LinkError(RaguError):
 class RemoteSampler:
     def __init__(self, robot: Robot, settings: Settings) -> None:
         self._robot, self._settings, self._address = robot, settings, settings.policy.server
-        self._connection: ClientConnection | None = None
+        self._connection: Connection | None = None
         self._link = ExitStack()
         self._ours = self._connect()
         # Our server has already turned its policy's numbers into joint vectors.

@@ -9,6 +9,7 @@ from ragu_core.errors import InputError, unknown
 from ragu_core.schema import Record, checked
 from ragu_core.settings.control import ControlSettings as ControlSettings
 from ragu_core.settings.declaring import setting
+from ragu_core.settings.driver import DriverSettings as DriverSettings
 from ragu_core.settings.feedback import FeedbackSettings as FeedbackSettings
 from ragu_core.settings.guidance import GuidanceSettings as GuidanceSettings
 from ragu_core.settings.guidance import RetrievalSettings as RetrievalSettings
@@ -21,12 +22,16 @@ class Settings(Record):
     robot: str = setting("franka", "A name in config/robots, or the path of a robot's YAML file.")
     task: str = setting("", "What to do, in words.")
     rig: str = setting("", "A YAML file of real cameras to run beside the driver.")
+    hardware: bool = setting(False, "Drive a real arm, once it is enabled, and not the simulator.")
+    use_sim_time: bool = setting(False, "Run no driver, and follow a bag played with a clock.")
+    record: str = setting("", "Record the run as a bag in this new folder.")
     policy: PolicySettings = PolicySettings()
     perception: PerceptionSettings = PerceptionSettings()
     retrieval: RetrievalSettings = RetrievalSettings()
     guidance: GuidanceSettings = GuidanceSettings()
     feedback: FeedbackSettings = FeedbackSettings()
     control: ControlSettings = ControlSettings()
+    driver: DriverSettings = DriverSettings()
     sim: SimSettings = SimSettings()
 
     def flat(self) -> dict[str, Any]:

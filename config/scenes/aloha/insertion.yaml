@@ -10,6 +10,8 @@ control:
   acceleration_scale: 1.0
   chunk_timeout_s: 2.0
   state_timeout_s: 0.1
+  # The demonstrations end with the wrists 8 cm apart, where their padded capsules touch.
+  arm_distance_m: -0.02
 feedback:
   checkpoint: bundled:orpa-insertion
   step_m: 0.011
