@@ -1,7 +1,7 @@
 """Putting a run's settings together. Each layer overrides the one before:
 the defaults, the scene's file, the method's file, the user's file, single settings."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,21 +10,26 @@ from ragu_core.files import shipped
 from ragu_core.schema import read_yaml
 from ragu_core.settings import Settings
 
-_USUAL_SCENES = {"franka": "franka/banana-in-bowl", "aloha": "aloha/transfer-cube"}
+Layer = tuple[Mapping[str, Any], str]
+"""Settings, nested or dotted, and where they were written."""
 
 # These shifts hide an arm offset of up to 6 cm, so nothing is quite where the joints put it.
 _MISCALIBRATED = {"control.table_margin_m": 0.065, "control.arm_distance_m": -0.08}
 
 
 def configure(
-    changes: Mapping[str, Any], *, method: str | None = None, file: Path | None = None
+    changes: Mapping[str, Any],
+    *,
+    method: str | None = None,
+    file: Path | None = None,
+    between: Sequence[Layer] = (),
 ) -> Settings:
-    """`changes` holds single settings by dotted name."""
-    layers = [(changes, "")]
+    """`changes` holds single settings by dotted name. `between` go after the file."""
+    layers = [*between, (changes, "")]
     if file:
         layers.insert(0, (read_yaml(file), str(file)))
     if method:
-        layers.insert(0, (read_yaml(_shipped_file("method", method)), method))
+        layers.insert(0, (read_yaml(shipped_file("method", method)), method))
 
     def stacked(settings: Settings) -> Settings:
         for layer, origin in layers:
@@ -40,9 +45,10 @@ def configure(
     scene = asked.sim.scene or _usual_scene(asked.robot or Settings().robot)
     if not scene:
         return asked
-    scene_file = read_yaml(_shipped_file("scene", scene))
+    scene_file = read_yaml(shipped_file("scene", scene))
+    scene_file.pop("usual", None)
     robot = scene.partition("/")[0]
-    if asked.robot in _USUAL_SCENES and asked.robot != robot:
+    if asked.robot in shipped_names("robot") and asked.robot != robot:
         raise InputError(f"the scene {scene} is for the robot {robot}, not {asked.robot}")
     settings = Settings(robot=robot).updated(scene_file, scene)
     if asked.sim.shift.startswith("offset"):
@@ -52,21 +58,24 @@ def configure(
 
 
 def shipped_names(kind: str) -> list[str]:
-    """Every `scene` or every `method`."""
+    """Every `robot`, `scene`, `method` or `suite`."""
     folder = shipped("config", f"{kind}s")
     return sorted(str(file.relative_to(folder).with_suffix("")) for file in folder.rglob("*.yaml"))
 
 
-def _shipped_file(kind: str, name: str) -> Path:
+def shipped_file(kind: str, name: str) -> Path:
     if name not in shipped_names(kind):
         raise unknown(kind, name, shipped_names(kind))
     return shipped("config", f"{kind}s", f"{name}.yaml")
 
 
 def _usual_scene(robot: str) -> str:
+    """The one of the robot's scenes whose file says `usual: true`, or else its first."""
     if robot.lower().endswith((".yaml", ".yml")):
         # A user's own arm may have no scene, and can still be served.
-        return _USUAL_SCENES.get(str(read_yaml(Path(robot).expanduser()).get("name")), "")
-    if robot not in _USUAL_SCENES:
-        raise unknown("robot", robot, _USUAL_SCENES)
-    return _USUAL_SCENES[robot]
+        robot = str(read_yaml(Path(robot).expanduser()).get("name"))
+    elif robot not in shipped_names("robot"):
+        raise unknown("robot", robot, shipped_names("robot"))
+    scenes = [scene for scene in shipped_names("scene") if scene.partition("/")[0] == robot]
+    marked = (scene for scene in scenes if read_yaml(shipped_file("scene", scene)).get("usual"))
+    return next(marked, scenes[0] if scenes else "")

@@ -9,10 +9,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, ConfigDict, Field, StrictInt
 
-from ragu_core.configuration import _shipped_file, configure
+from ragu_core.configuration import Layer, configure, shipped_file
 from ragu_core.errors import InputError
 from ragu_core.schema import Record, checked, read_yaml
-from ragu_core.settings import Settings, _flatten
+from ragu_core.settings import Settings
 from ragu_core.settings.declaring import listed
 from ragu_tools.jobs import Conditions, Trial
 
@@ -25,7 +25,6 @@ _OWN_KEYS = {
     "sim.episodes": "episodes",
 }
 
-Layer = tuple[Mapping[str, Any], str]
 _Names = Annotated[
     list[str], BeforeValidator(lambda names: listed(names) if isinstance(names, str) else names)
 ]
@@ -84,7 +83,7 @@ def suite_file(name: str) -> Path:
     """A user's file, or one of config/suites by name."""
     path = Path(name).expanduser()
     is_file = path.suffix.lower() in (".yaml", ".yml") or path.is_file()
-    return path if is_file else _shipped_file("suite", name)
+    return path if is_file else shipped_file("suite", name)
 
 
 def read_suite(path: Path, overrides: Mapping[str, Any]) -> Suite:
@@ -125,8 +124,7 @@ def cells_of(suite: Suite, origin: str, asked: Sequence[Layer]) -> Iterator[Cell
         for task, shift, method in itertools.product(*axes):
             for variant, own in variants:
                 scene = {"sim.scene": task, "sim.shift": shift}
-                changes = {k: v for layer, _ in [*common, *own] for k, v in _flatten(layer)}
-                settings = configure(changes | scene, method=method)
+                settings = configure(scene, method=method, between=[*common, *own])
                 yield Cell(table, method, variant, (settings, conditions), seeds)
 
 

@@ -5,13 +5,13 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from ragu_core.configuration import configure
+from ragu_core.configuration import Layer, configure
 from ragu_core.errors import InputError, unknown
 from ragu_core.schema import read_yaml
 from ragu_tools.jobs import Job, Trial, prepare
 from ragu_tools.options import changes_from
 from ragu_tools.report import Report
-from ragu_tools.suites.description import Cell, Layer, Suite, cells_of, read_suite, suite_file
+from ragu_tools.suites.description import Cell, Suite, cells_of, read_suite, suite_file
 from ragu_tools.suites.journal import Identity, Journal, identify, open_journal
 from ragu_tools.suites.tables import Result, as_text, write_csv
 from ragu_tools.workers import cores, spread

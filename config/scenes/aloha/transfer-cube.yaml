@@ -1,3 +1,4 @@
+usual: true
 task: hand the cube from the right arm to the left
 policy:
   checkpoint: bundled:aloha-transfer-cube
