@@ -37,6 +37,7 @@ class _ArmEntry(Record):
     name: str
     tool_frame: str
     gripper: _GripperEntry
+    fingers: tuple[_GripperEntry, ...] = ()
 
 
 class _RobotFile(Record):
@@ -56,6 +57,8 @@ class Arm:
     tool_frame: str
     gripper_index: int
     """Where this arm's gripper sits in the joint vector."""
+    finger_indices: tuple[int, ...] = ()
+    """The same for a hand's other joints, which also run from 0 closed to 1 open."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,7 +130,7 @@ def load_robot(name_or_path: str) -> Robot:
     except (OSError, ValueError) as error:
         raise InputError(f"{path}: cannot read its URDF {urdf}: {one_line(error)}") from error
 
-    grippers = [arm.gripper for arm in entry.arms]
+    grippers = [gripper for arm in entry.arms for gripper in (arm.gripper, *arm.fingers)]
     for name in [*entry.joints, *(gripper.joint for gripper in grippers)]:
         if not model.existJointName(name):
             raise unknown(f"joint in {path}:", name, list(model.names)[1:])
@@ -141,7 +144,7 @@ def load_robot(name_or_path: str) -> Robot:
     for arm in entry.arms:
         carrying = {model.names[joint] for joint in joints_carrying(model, arm.tool_frame)}
         last = max((at for at, name in enumerate(names) if name in carrying), default=-1)
-        names.insert(last + 1, arm.gripper.joint)
+        names[last + 1 : last + 1] = [each.joint for each in (arm.gripper, *arm.fingers)]
     if len(set(names)) < len(names):
         raise InputError(f"{path}: list a gripper's joint under its arm only, and only once")
     is_gripper = np.array([name not in entry.joints for name in names])
@@ -161,7 +164,15 @@ def load_robot(name_or_path: str) -> Robot:
         model=model,
         period_ns=round(1e9 / entry.rate_hz),
         joint_names=tuple(names),
-        arms=tuple(Arm(a.name, a.tool_frame, names.index(a.gripper.joint)) for a in entry.arms),
+        arms=tuple(
+            Arm(
+                arm.name,
+                arm.tool_frame,
+                names.index(arm.gripper.joint),
+                tuple(names.index(finger.joint) for finger in arm.fingers),
+            )
+            for arm in entry.arms
+        ),
         is_gripper=is_gripper,
         home=vector([joint.home for joint in entry.joints.values()], 1.0),
         lower=vector(model.lowerPositionLimit[in_q], 0.0),
