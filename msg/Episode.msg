@@ -5,3 +5,6 @@ uint64 seed        # for the policy's noise
 bool active        # started and not yet done
 bool stopped       # latched until a resume
 int64 since_ns     # the last start or resume; nothing observed earlier may move the arm
+bool homing        # the arm is on its way home
+string fault       # why the arm stopped itself; empty after an operator's stop
+string run         # names this control process; its commands carry it as their frame_id

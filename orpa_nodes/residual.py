@@ -17,7 +17,7 @@ from ragu_core.observing import Observer, StaleError
 from ragu_core.perception.rig import load_rig
 from ragu_core.policies.interface import Observation
 from ragu_nodes import messages, topics
-from ragu_nodes.node import RaguNode
+from ragu_nodes.node import RaguNode, used_by
 
 _ANSWERS_KEPT = 256
 _REVIEW_POLL_S = 0.1
@@ -35,6 +35,7 @@ class ResidualNode(RaguNode):
         self._texts = Repeats(settings.repeat_window_s)
         self._answered: deque[msg.FeedbackReply] = deque(maxlen=_ANSWERS_KEPT)
         self._candidate = -1
+        self._sensors: dict[str, int] = {}
         self._chunks = topics.CORRECTED_CHUNK.publisher(self)
         self._replies = topics.FEEDBACK_REPLY.publisher(self)
         self._services_for = {
@@ -50,13 +51,18 @@ class ResidualNode(RaguNode):
         self.create_timer(_REVIEW_POLL_S, self._review)
 
     def _on_episode(self) -> None:
-        self._corrector.start()  # even if the kept file turns out to be damaged
-        self._corrector.start(self._kept.load(self.episode.task))
+        kept = None
+        try:
+            kept = self._kept.load(self.episode.task)
+        finally:  # even if the kept file is damaged
+            self._corrector.start(kept)
+            self.note("start", self.now_ns(), values=kept)
 
     def _on_chunk(self, message: msg.ActionChunk) -> None:
         if message.episode == self.episode.id:
             self._corrector.set_chunk(messages.to_chunk(self.robot, message))
-            self._candidate = message.candidate
+            self._candidate, self._sensors = message.candidate, messages.sensors_of(message)
+            self.note("chunk", self.now_ns(), [(topics.CHUNK.name, messages.checksum(message))])
             self._issue()
 
     def _on_text(self, message: String) -> None:
@@ -76,7 +82,7 @@ class ResidualNode(RaguNode):
         try:
             if repeated and feedback.kind != Kind.STOP:
                 raise RaguError("it repeats the last message, which has already counted")
-            feedback = self._apply(feedback)
+            feedback = self._apply(feedback, text)
         except RaguError as error:
             feedback = refusal(str(error))
         text = text[:MAX_CHARACTERS]
@@ -86,7 +92,7 @@ class ResidualNode(RaguNode):
         reply.translation_m, reply.rotation_rad = feedback.translation_m, feedback.rotation_rad
         return reply
 
-    def _apply(self, feedback: Feedback) -> Feedback:
+    def _apply(self, feedback: Feedback, text: str) -> Feedback:
         kind, task = feedback.kind, self.episode.task or self.settings.task
         if kind in self._services_for:
             client = self._services_for[kind]
@@ -97,25 +103,35 @@ class ResidualNode(RaguNode):
             self._kept.forget(task)
         elif kind != Kind.REFUSE and not self.episode.active:
             raise RaguError("no episode is running")
-        feedback = self._corrector.hear(feedback, self.now_ns(), self._seen())
+        if kind == Kind.REFUSE:
+            return feedback
+        now_ns = self.now_ns()
+        seen, used = self._seen(now_ns)
+        feedback = self._corrector.hear(feedback, now_ns, seen)
+        self.note("hear", now_ns, used, text="stop" if kind == Kind.STOP else text)
         if feedback.kind != Kind.REFUSE:
             self._issue()
         return feedback
 
     def _review(self) -> None:
-        if self.episode.running and self._corrector.wants_review(self.now_ns()):
-            self._corrector.review(self.now_ns(), self._seen())
+        if self.episode.running and self._corrector.wants_review(now_ns := self.now_ns()):
+            seen, used = self._seen(now_ns)
+            self._corrector.review(now_ns, seen)
+            self.note("review", now_ns, used)
             self._issue()
 
-    def _seen(self) -> Observation | None:
+    def _seen(self, now_ns: int) -> tuple[Observation | None, messages.Used]:
         """None without fresh images, and the corrector then uses the rule."""
         try:
-            return self._observer.observe(self.now_ns(), self.episode.task)
+            return self._observer.observe(now_ns, self.episode.task), used_by(self._observer)
         except StaleError:
-            return None
+            return None, ()
 
     def _issue(self) -> None:
+        now_ns = self.now_ns()
         if self.episode.running and (chunk := self._corrector.corrected()):
-            self._chunks.publish(
-                messages.from_chunk(self.robot, self.episode.id, chunk, self._candidate)
+            message = messages.from_chunk(
+                self.robot, self.episode.id, chunk, self._candidate, self._sensors
             )
+            self._chunks.publish(message)
+            self.note("issue", now_ns, made=messages.checksum(message))

@@ -9,6 +9,8 @@ from ragu_core.arrays import Floats, Pixels
 from ragu_core.errors import RaguError
 from ragu_core.policies.interface import Observation
 
+JOINTS, OBJECTS_SEEN = "joint state", "object positions"
+"""The sources that are not cameras."""
 _JOINT_HISTORY = 200
 
 
@@ -24,6 +26,8 @@ class Observer:
         self._joints: deque[tuple[int, Floats]] = deque(maxlen=_JOINT_HISTORY)
         self._images: dict[str, tuple[int, Pixels]] = {}
         self._objects: tuple[int, Floats] = 0, np.empty((0, 3))
+        self.used: list[tuple[str, int]] = []
+        """The source and stamp of all that the last `observe` or `joints_at` drew on."""
 
     def add_joints(self, stamp_ns: int, joints: Floats) -> None:
         self._joints.append((stamp_ns, joints))
@@ -39,19 +43,21 @@ class Observer:
         nearest = min(self._joints, key=lambda entry: abs(entry[0] - stamp_ns), default=None)
         if nearest is None or abs(nearest[0] - stamp_ns) > self._timeout_s * 1e9:
             raise StaleError(f"no joint state in the last {self._timeout_s:g} s")
+        self.used = [(JOINTS, nearest[0])]
         return nearest[1]
 
     def observe(self, now_ns: int, instruction: str) -> Observation:
         """The latest of everything, dated by the oldest image, with the joints of that moment."""
-        stamps = {f"image from camera {c}": self._images.get(c, (0,))[0] for c in self.cameras}
-        stamps["joint state"] = self._joints[-1][0] if self._joints else 0
+        stamps = {camera: self._images.get(camera, (0,))[0] for camera in self.cameras}
+        stamps[JOINTS] = self._joints[-1][0] if self._joints else 0
         stamp_ns = min(stamps.values())
         if self.needs_objects:
-            stamps["object positions"] = self._objects[0]
-        for name, received_ns in stamps.items():
+            stamps[OBJECTS_SEEN] = self._objects[0]
+        for source, received_ns in stamps.items():
             if abs(now_ns - received_ns) > self._timeout_s * 1e9:
+                name = f"image from camera {source}" if source in self.cameras else source
                 raise StaleError(f"no {name} in the last {self._timeout_s:g} s")
         images = {camera: self._images[camera][1] for camera in self.cameras}
-        return Observation(
-            stamp_ns, self.joints_at(stamp_ns), images, instruction, self._objects[1]
-        )
+        joints = self.joints_at(stamp_ns)
+        self.used += stamps.items()
+        return Observation(stamp_ns, joints, images, instruction, self._objects[1])

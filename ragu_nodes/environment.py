@@ -4,6 +4,8 @@ import os
 import sys
 from pathlib import Path
 
+from ragu_core.files import shipped
+
 
 def prepare() -> None:
     # Jazzy's setup script sets the range to SUBNET, so an existing value proves no intent.
@@ -11,5 +13,6 @@ def prepare() -> None:
         os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
         if os.environ.get("ROS_DISTRO") == "humble":
             os.environ["ROS_LOCALHOST_ONLY"] = "1"
+    os.environ.setdefault("FASTRTPS_DEFAULT_PROFILES_FILE", str(shipped("config", "fastdds.xml")))
     if Path(sys.prefix, "share", "ament_index").is_dir():
         os.environ.setdefault("AMENT_PREFIX_PATH", sys.prefix)

@@ -4,16 +4,29 @@ from ragu_core.settings import Settings
 
 NODES = {
     "driver": "ragu_nodes.drivers.sim:SimDriver",
+    "arm": "ragu_nodes.drivers.arm:ArmNode",
     "cameras": "ragu_nodes.drivers.cameras:CamerasNode",
     "perception": "ragu_nodes.perception:PerceptionNode",
     "retrieval": "ragu_nodes.retrieval:RetrievalNode",
     "policy": "ragu_nodes.policy:PolicyNode",
     "residual": "orpa_nodes.residual:ResidualNode",
     "control": "ragu_nodes.control:ControlNode",
+    "recorder": "ragu_nodes.recording.recorder:RecorderNode",
 }
 
 
 def node_names(settings: Settings) -> list[str]:
     guided = settings.guidance.enabled
-    needed = {"cameras": bool(settings.rig), "perception": guided, "retrieval": guided}
+    needed = {
+        "driver": is_simulated(settings),
+        "arm": settings.hardware,
+        "cameras": bool(settings.rig),
+        "perception": guided,
+        "retrieval": guided,
+        "recorder": bool(settings.record),
+    }
     return [name for name in NODES if needed.get(name, True)]
+
+
+def is_simulated(settings: Settings) -> bool:
+    return not (settings.hardware or settings.use_sim_time)

@@ -5,11 +5,12 @@ import array
 import cv2
 import numpy as np
 from ragu import msg
-from sensor_msgs.msg import CompressedImage, Image
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 from ragu_core.arrays import Floats, Pixels
 from ragu_core.errors import InputError, unknown
-from ragu_core.perception.camera import Calibration, RgbdFrame
+from ragu_core.perception.camera import Calibration, Detection, RgbdFrame
+from ragu_core.perception.rig import Mount, undistorted
 from ragu_nodes.messages import header, shaped
 
 # Each encoding's channels, and where red, green and blue are among them.
@@ -36,7 +37,7 @@ def from_image(stamp_ns: int, pixels: Pixels | Floats) -> Image:
 
 
 def to_rgb(message: Image | CompressedImage) -> Pixels:
-    if isinstance(message, CompressedImage):
+    if hasattr(message, "format"):
         return np.ascontiguousarray(_decoded(message.data, cv2.IMREAD_COLOR)[..., ::-1])
     if message.encoding not in _COLOURS:
         raise unknown("colour encoding", message.encoding, _COLOURS)
@@ -46,7 +47,7 @@ def to_rgb(message: Image | CompressedImage) -> Pixels:
 
 def to_depth(message: Image | CompressedImage) -> Floats:
     """(H, W) in metres, with zero for every kind of hole."""
-    if isinstance(message, CompressedImage):
+    if hasattr(message, "format"):
         if not message.format.startswith("16UC1; compressedDepth") or "rvl" in message.format:
             raise InputError(
                 f"compressed depth must be 16UC1 as PNG; it is {message.format[:60]!r}"
@@ -67,18 +68,36 @@ def from_rgbd(stamp_ns: int, frame: RgbdFrame) -> msg.RgbdFrame:
         depth=Image() if frame.depth_m is None else from_image(stamp_ns, frame.depth_m),
         intrinsics=frame.calibration.intrinsics.ravel(),
         base_from_camera=frame.calibration.base_from_camera.ravel(),
+        labels=list(frame.detections),
+        detections=[float(v) for d in frame.detections.values() for v in (*d.box, d.score)],
     )
 
 
 def to_rgbd(message: msg.RgbdFrame) -> RgbdFrame:
     intrinsics = shaped(message.intrinsics, (3, 3), "a camera's intrinsics")
     pose = shaped(message.base_from_camera, (4, 4), "a camera's pose")
-    depth_m = to_depth(message.depth) if message.depth.data else None
-    return RgbdFrame(to_rgb(message.color), depth_m, Calibration(intrinsics, pose))
+    depth_m = to_depth(message.depth) if len(message.depth.data) else None
+    rows = shaped(message.detections, (len(message.labels), 5), "a camera's detections")
+    found = {n: Detection(r[:4], float(r[4])) for n, r in zip(message.labels, rows, strict=True)}
+    return RgbdFrame(to_rgb(message.color), depth_m, Calibration(intrinsics, pose), found)
+
+
+def calibrated(
+    mount: Mount, joints: Floats, colour: Image, info: CameraInfo, depth: Image | None = None
+) -> RgbdFrame:
+    """One camera's matched messages, as a pinhole camera at a known pose would have sent them."""
+    rgb, depth_m = to_rgb(colour), to_depth(depth) if depth else None
+    if rgb.shape[:2] != (info.height, info.width):
+        raise InputError(f"the camera info that goes with {mount.file} is for another image size")
+    if depth_m is not None and depth_m.shape != rgb.shape[:2]:
+        raise InputError(f"the depth that goes with {mount.file} is not aligned to the colour")
+    pose = mount.base_from_camera(colour.header.frame_id, joints)
+    calibration = Calibration(shaped(info.k, (3, 3), "a camera's intrinsics"), pose)
+    return undistorted(rgb, depth_m, calibration, info.distortion_model, tuple(info.d))
 
 
 def _decoded(data: "array.array[int]", flags: int) -> np.ndarray:
-    image = cv2.imdecode(np.frombuffer(data, np.uint8), flags) if data else None
+    image = cv2.imdecode(np.frombuffer(data, np.uint8), flags) if len(data) else None
     if image is None:
         raise InputError("a compressed image cannot be decoded")
     return image

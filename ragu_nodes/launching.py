@@ -8,12 +8,11 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from ragu_core.configuration import configure
-from ragu_core.errors import InputError
 from ragu_nodes import preflight
 from ragu_nodes.graph import node_names
 
 _ARGUMENTS = {
-    "hardware": ("false", "Drive a real arm instead of the simulator."),
+    "hardware": ("false", "Drive a real arm, once it is enabled, instead of the simulator."),
     "config": ("", "A YAML file of settings. Any one can also be given as SECTION.KEY:=VALUE."),
     "method": ("", "A file of config/methods, such as base or ragu-paper."),
 }
@@ -29,9 +28,7 @@ def describe(robot: str) -> LaunchDescription:
 
 def _nodes(context: LaunchContext, robot: str) -> list[Action]:
     given = {k: v for k, v in context.launch_configurations.items() if isinstance(v, str)}
-    hardware, file, method = (given.pop(name) for name in _ARGUMENTS)
-    if hardware.lower() != "false":
-        raise InputError(f"hardware:={hardware}: ragu has no hardware driver yet")
+    file, method = given.pop("config"), given.pop("method")
     settings = configure(
         {"robot": robot, **given}, method=method, file=Path(file) if file else None
     )

@@ -1,6 +1,9 @@
 """Between ROS messages and the core's own types. Anything malformed raises InputError."""
 
 import array
+import struct
+import zlib
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, fields
 
 import numpy as np
@@ -16,14 +19,32 @@ from ragu_core.control.episode import Episode
 from ragu_core.errors import InputError
 from ragu_core.robot.description import Robot
 
+Used = Sequence[tuple[str, int]]
+"""Messages by topic, each with its stamp or its checksum."""
+_MAX_SENSORS = 16
 
-def header(stamp_ns: int) -> Header:
+
+def header(stamp_ns: int, frame: str = "") -> Header:
     seconds, nanoseconds = divmod(stamp_ns, 10**9)
-    return Header(stamp=Time(sec=seconds, nanosec=nanoseconds))
+    return Header(stamp=Time(sec=seconds, nanosec=nanoseconds), frame_id=frame)
 
 
 def stamp_of(header: Header) -> int:
     return header.stamp.sec * 10**9 + header.stamp.nanosec
+
+
+def stamp_in(serialized: bytes) -> int:
+    """The stamp of a message that starts with a header, without decoding the rest."""
+    seconds, nanoseconds = struct.unpack_from("<iI" if serialized[1] & 1 else ">iI", serialized, 4)
+    return seconds * 10**9 + nanoseconds
+
+
+def checksum(message: msg.ActionChunk | msg.Paths) -> int:
+    """Names a message that has no stamp. It is never zero."""
+    if hasattr(message, "xyz"):
+        return 1 + zlib.crc32(message.xyz, message.episode % 2**32)
+    times = (message.observed_ns + 3 * message.paused_until_ns) % 2**32
+    return 1 + zlib.crc32(message.residual, zlib.crc32(message.nominal, times))
 
 
 def doubles(values: Floats) -> "array.array[float]":
@@ -31,9 +52,9 @@ def doubles(values: Floats) -> "array.array[float]":
     return array.array("d", np.ascontiguousarray(values, float).tobytes())
 
 
-def from_joints(robot: Robot, stamp_ns: int, joints: Floats) -> JointState:
+def from_joints(robot: Robot, stamp_ns: int, joints: Floats, frame: str = "") -> JointState:
     positions = doubles(robot.to_positions(joints))
-    return JointState(header=header(stamp_ns), name=robot.joint_names, position=positions)
+    return JointState(header=header(stamp_ns, frame), name=robot.joint_names, position=positions)
 
 
 def to_joints(robot: Robot, message: JointState) -> Floats:
@@ -45,7 +66,9 @@ def to_joints(robot: Robot, message: JointState) -> Floats:
     return joints
 
 
-def from_chunk(robot: Robot, episode: int, chunk: Chunk, candidate: int = -1) -> msg.ActionChunk:
+def from_chunk(
+    robot: Robot, episode: int, chunk: Chunk, candidate: int = -1, sensors: Mapping[str, int] = {}
+) -> msg.ActionChunk:
     return msg.ActionChunk(
         episode=episode,
         observed_ns=chunk.observed_ns,
@@ -55,6 +78,8 @@ def from_chunk(robot: Robot, episode: int, chunk: Chunk, candidate: int = -1) ->
         nominal=doubles(chunk.nominal),
         residual=doubles(chunk.residual),
         candidate=candidate,
+        sensors=list(sensors),
+        sensor_stamps_ns=list(sensors.values()),
     )
 
 
@@ -67,6 +92,12 @@ def to_chunk(robot: Robot, message: msg.ActionChunk) -> Chunk:
     residual = shaped(message.residual, shape, "a chunk")[:, columns]
     stamps_ns = np.array(message.stamps_ns, np.int64)
     return Chunk(message.observed_ns, stamps_ns, nominal, residual, message.paused_until_ns)
+
+
+def sensors_of(message: msg.ActionChunk) -> dict[str, int]:
+    if not len(message.sensors) == len(message.sensor_stamps_ns) <= _MAX_SENSORS:
+        raise InputError(f"a chunk needs one stamp for each sensor, of at most {_MAX_SENSORS}")
+    return dict(zip(message.sensors, message.sensor_stamps_ns, strict=True))
 
 
 def from_episode(episode: Episode) -> msg.Episode:

@@ -1,21 +1,24 @@
 """What every node shares: settings as parameters, the present episode, and reporting its health."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from ragu import msg
 from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
+from sensor_msgs.msg import JointState
 
+from ragu_core.arrays import Floats
 from ragu_core.configuration import configure
 from ragu_core.control.episode import Episode
 from ragu_core.errors import RaguError
 from ragu_core.observing import Observer
 from ragu_core.robot.description import load_robot
 from ragu_core.settings import declarations
-from ragu_nodes import images, messages, topics
+from ragu_nodes import messages, topics
 from ragu_nodes.topics import Topic
 
 HEARTBEAT_S = 0.5
@@ -30,20 +33,27 @@ class RaguNode(Node):
         super().__init__(name, namespace="ragu")
         # rclpy ignores an override that nobody declares, which would hide a misspelling.
         given = {key: value.value for key, value in self._parameter_overrides.items()}
-        given.pop("use_sim_time", None)
         self.settings = configure(given)
         values = self.settings.flat()
         for key, field in declarations():
             descriptor = ParameterDescriptor(description=field.description, read_only=True)
-            self.declare_parameter(key, values[key], descriptor, ignore_override=True)
+            if not self.has_parameter(key):  # use_sim_time is rclpy's own
+                self.declare_parameter(key, values[key], descriptor, ignore_override=True)
         self.robot = load_robot(self.settings.robot)
         self.episode = Episode()
         self._problems: dict[str, int] = {}
         self._diagnostics = topics.DIAGNOSTICS.publisher(self)
-        self.create_timer(HEARTBEAT_S, self._publish_health)
+        self._steps, self._sequence = topics.STEPS.publisher(self), 0
+        self._steady = Clock(clock_type=ClockType.STEADY_TIME)
+        self.create_timer(HEARTBEAT_S, self._publish_health, clock=self._steady)
 
     def now_ns(self) -> int:
         return self.get_clock().now().nanoseconds
+
+    def every(self, period_s: float, callback: Callable[[], None]) -> None:
+        """A timer that a change of the computer's date cannot stall."""
+        clock = self.get_clock() if self.settings.use_sim_time else self._steady
+        self.create_timer(period_s, callback, clock=clock)
 
     def guarded(self, callback: Callable[..., None]) -> Callable[..., None]:
         """A RaguError from the callback is reported, and the node carries on."""
@@ -72,18 +82,50 @@ class RaguNode(Node):
     def feed(self, observer: Observer, then: Callable[[], None] = lambda: None) -> None:
         """Pass the sensors that `observer` wants to it, and call `then` after each message."""
 
-        def connect(topic: Topic, add: Callable[[int, Any], None], convert: Callable) -> None:
-            def receive(message: Any) -> None:
-                add(messages.stamp_of(message.header), convert(message))
-                then()
+        from ragu_nodes import images  # control has no use for OpenCV
 
-            self.listen(topic, receive)
+        def add(to: Callable[[int, Any], None], stamp_ns: int, value: Any) -> None:
+            to(stamp_ns, value)
+            then()
 
-        connect(topics.JOINT_STATES, observer.add_joints, partial(messages.to_joints, self.robot))
+        def connect(topic: Topic, to: Callable[[int, Any], None], convert: Callable) -> None:
+            self.listen(topic, lambda m: add(to, messages.stamp_of(m.header), convert(m)))
+
+        self.listen_to_joints(partial(add, observer.add_joints))
         for camera in observer.cameras:
             connect(topics.image(camera), partial(observer.add_image, camera), images.to_rgb)
         if observer.needs_objects:
             connect(topics.OBJECTS, observer.add_objects, messages.to_objects)
+
+    def listen_to_joints(self, add: Callable[[int, Floats], None]) -> None:
+        def receive(message: JointState) -> None:
+            # A robot's own bringup may repeat old positions there, with new stamps.
+            if message.header.frame_id == topics.HARDWARE_FRAME or not self.settings.hardware:
+                add(messages.stamp_of(message.header), messages.to_joints(self.robot, message))
+
+        self.listen(topics.JOINT_STATES, receive)
+
+    def check_alone(self, names: Sequence[str]) -> None:
+        for name in names:
+            if self.count_publishers(name) > 1:
+                raise RaguError(f"there is a second publisher on {name}")
+
+    def note(
+        self,
+        call: str,
+        now_ns: int,
+        used: messages.Used = (),
+        values: Floats | None = None,
+        **rest: Any,
+    ) -> None:
+        """Tell any recorder about a call into the library, so that it can be replayed."""
+        self._sequence += 1
+        if self._steps.get_subscription_count():
+            step = msg.Step(node=self.get_name(), call=call, sequence=self._sequence, **rest)
+            step.now_ns, step.topics, step.keys = now_ns, [t for t, _ in used], [k for _, k in used]
+            if values is not None:
+                step.values = messages.doubles(values)
+            self._steps.publish(step)
 
     def report(self, problem: str) -> None:
         """Log a problem once, and show it on /diagnostics for as long as it keeps coming up."""
@@ -115,3 +157,7 @@ class RaguNode(Node):
             values=[KeyValue(key=key, value=str(value)) for key, value in self.figures().items()],
         )
         self._diagnostics.publish(DiagnosticArray(header=messages.header(now_ns), status=[status]))
+
+
+def used_by(observer: Observer) -> list[tuple[str, int]]:
+    return [(topics.of_source(source).name, stamp_ns) for source, stamp_ns in observer.used]

@@ -9,7 +9,7 @@ from ragu_core.observing import Observer
 from ragu_core.perception.detector import Detector
 from ragu_core.perception.scene import Perception, Scene
 from ragu_nodes import images, messages, route_messages, topics
-from ragu_nodes.node import RaguNode
+from ragu_nodes.node import RaguNode, used_by
 from ragu_sim.pools import pool_for
 
 _POLL_S = 0.05
@@ -52,20 +52,25 @@ class PerceptionNode(RaguNode):
             self.report(f"no calibrated frame from camera {', '.join(missing)}")
         if not fresh:
             return
-        views = {
-            c: (images.to_rgbd(self._frames[c]), self._observer.joints_at(stamps[c])) for c in fresh
-        }
-        before = self._scene
+        views, used = {}, []
+        for camera in fresh:
+            frame = images.to_rgbd(self._frames[camera])
+            views[camera] = frame, self._observer.joints_at(stamps[camera])
+            used += [*used_by(self._observer), (topics.rgbd(camera).name, stamps[camera])]
+        before, episode, now_ns = self._scene, self.episode, self.now_ns()
         try:
             if before:
                 self._scene = self._perception.refresh(before, views)
             else:
-                self._scene = self._perception.look(views, self.episode.task, self.episode.seed)
+                self._scene = self._perception.look(views, episode.task, episode.seed)
         finally:
             self._looked_ns = self.now_ns()  # the frames that came meanwhile are old already
         if self._scene.problem:
             self.report(self._scene.problem)
+        made = 0
         if not before or self._scene.warped_pool is not before.warped_pool:
-            self._warped.publish(
-                route_messages.from_routes(self.episode.id, self._scene.warped_pool)
-            )
+            message = route_messages.from_routes(episode.id, self._scene.warped_pool)
+            self._warped.publish(message)
+            made = messages.checksum(message)
+        call = "refresh" if before else "look"
+        self.note(call, now_ns, used, text=episode.task, seed=episode.seed, made=made)

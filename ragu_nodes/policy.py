@@ -6,7 +6,7 @@ from ragu_core.control.chunk import Chunk
 from ragu_core.observing import Observer
 from ragu_core.planner import Planner
 from ragu_nodes import messages, route_messages, topics
-from ragu_nodes.node import RaguNode
+from ragu_nodes.node import RaguNode, used_by
 
 
 class PolicyNode(RaguNode):
@@ -17,6 +17,7 @@ class PolicyNode(RaguNode):
         self._observer = Observer(sampler.cameras, timeout_s, sampler.needs_objects)
         self._candidates = msg.Paths()
         self._playing: Chunk | None = None
+        self._playing_key = 0
         self._inference_ms = 0.0
         self._chunks = topics.CHUNK.publisher(self)
         self.follow_episodes(self._on_episode)
@@ -29,6 +30,7 @@ class PolicyNode(RaguNode):
 
     def _on_episode(self) -> None:
         self._planner.start(self.episode.seed)
+        self.note("start", self.now_ns(), seed=self.episode.seed)
         self._playing = None
         self._on_candidates(self._candidates)  # they may have overtaken the episode
 
@@ -36,10 +38,13 @@ class PolicyNode(RaguNode):
         self._candidates = message
         if self.episode.id and message.episode == self.episode.id:
             self._planner.set_candidates(route_messages.to_routes(message))
+            used = [(topics.CANDIDATES.name, messages.checksum(message))]
+            self.note("candidates", self.now_ns(), used)
 
     def _on_corrected(self, message: msg.ActionChunk) -> None:
         if message.episode == self.episode.id:
             self._playing = messages.to_chunk(self.robot, message)
+            self._playing_key = messages.checksum(message)
 
     def _plan(self) -> None:
         episode, now_ns = self.episode, self.now_ns()
@@ -51,4 +56,11 @@ class PolicyNode(RaguNode):
         chunk = self._planner.plan(seen, self._playing)
         self._inference_ms = (self.now_ns() - now_ns) * 1e-6
         chosen = -1 if self._planner.sampler.chosen is None else self._planner.sampler.chosen
-        self._chunks.publish(messages.from_chunk(self.robot, episode.id, chunk, chosen))
+        used = used_by(self._observer)
+        sensors = {topic: ns for topic, ns in used if topic != topics.JOINT_STATES.name}
+        message = messages.from_chunk(self.robot, episode.id, chunk, chosen, sensors)
+        self._chunks.publish(message)
+        used += [(topics.CORRECTED_CHUNK.name, self._playing_key)] if self._playing else []
+        # The episode's own time is among the inputs, since a resume plans afresh.
+        used.append((topics.EPISODE.name, episode.since_ns))
+        self.note("plan", now_ns, used, text=episode.task, made=messages.checksum(message))

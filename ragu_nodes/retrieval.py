@@ -6,7 +6,7 @@ from ragu import msg
 from ragu_core.demos.carries import PATH_POINTS
 from ragu_core.retrieval.prune import prune
 from ragu_core.retrieval.routes import Routes
-from ragu_nodes import route_messages, topics
+from ragu_nodes import messages, route_messages, topics
 from ragu_nodes.node import RaguNode
 
 
@@ -18,5 +18,9 @@ class RetrievalNode(RaguNode):
         self.listen(topics.WARPED_POOL, self._on_pool)
 
     def _on_pool(self, message: msg.Paths) -> None:
+        now_ns = self.now_ns()
         kept = prune(route_messages.to_routes(message), self.settings.retrieval.top_k)
-        self._candidates.publish(route_messages.from_routes(message.episode, kept))
+        candidates = route_messages.from_routes(message.episode, kept)
+        self._candidates.publish(candidates)
+        used = [(topics.WARPED_POOL.name, messages.checksum(message))]
+        self.note("prune", now_ns, used, made=messages.checksum(candidates))

@@ -1,17 +1,25 @@
 """Every topic and service: its name, type and quality of service."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray
-from geometry_msgs.msg import PoseArray
+from geometry_msgs.msg import PoseArray, WrenchStamped
 from ragu import msg
 from rclpy.node import Node
 from rclpy.publisher import Publisher
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.subscription import Subscription
 from sensor_msgs.msg import Image, JointState
 from std_msgs.msg import String
+
+from ragu_core.errors import InputError
+from ragu_core.observing import JOINTS, OBJECTS_SEEN
+
+HARDWARE_FRAME = "ragu"
+"""The frame_id of our hardware driver's joint states, among whoever else's on /joint_states."""
 
 
 @dataclass(frozen=True)
@@ -26,8 +34,11 @@ class Topic:
     def publisher(self, node: Node) -> Publisher:
         return node.create_publisher(self.message, self.name, self._qos(lossy=False))
 
-    def subscribe(self, node: Node, callback: Callable[[Any], None]) -> None:
-        node.create_subscription(self.message, self.name, callback, self._qos(self.lossy))
+    def subscribe(
+        self, node: Node, callback: Callable[[Any], None], raw: bool = False
+    ) -> Subscription:
+        qos = self._qos(self.lossy)
+        return node.create_subscription(self.message, self.name, callback, qos, raw=raw)
 
     def _qos(self, lossy: bool) -> QoSProfile:
         return QoSProfile(
@@ -53,10 +64,20 @@ CORRECTED_CHUNK = Topic("/ragu/corrected_chunk", msg.ActionChunk)
 FEEDBACK_TEXT = Topic("/feedback", String, depth=1000)
 FEEDBACK = Topic("/ragu/feedback", msg.Feedback, depth=1000)
 FEEDBACK_REPLY = Topic("/ragu/feedback_reply", msg.FeedbackReply, depth=100)
+WRENCH = Topic("/ragu/wrench", WrenchStamped)
+ARM = Topic("/ragu/arm", msg.ArmState, latched=True)
+RUN = Topic("/ragu/run", msg.Run, latched=True)
+STEPS = Topic("/ragu/steps", msg.Step, depth=500)
 SIM_STATE = Topic("/ragu/sim/state", msg.SimState, depth=10)
 SIM_OUTCOME = Topic("/ragu/sim/outcome", msg.SimOutcome, depth=100, latched=True)
 
-START, DONE, STOP, RESUME = (f"/ragu/{verb}" for verb in ("start", "done", "stop", "resume"))
+
+def service(verb: str) -> str:
+    return f"/ragu/{verb}"
+
+
+START, DONE, STOP, RESUME = map(service, ("start", "done", "stop", "resume"))
+ENABLE, DISABLE, RECOVER = map(service, ("enable", "disable", "recover"))
 
 
 def image(camera: str) -> Topic:
@@ -65,3 +86,22 @@ def image(camera: str) -> Topic:
 
 def rgbd(camera: str) -> Topic:
     return Topic(f"/ragu/cameras/{camera}/rgbd", msg.RgbdFrame)
+
+
+def of_source(source: str) -> Topic:
+    """The topic behind one of an Observer's sources."""
+    return {JOINTS: JOINT_STATES, OBJECTS_SEEN: OBJECTS}.get(source) or image(source)
+
+
+def camera_of(name: str) -> str | None:
+    """The camera whose image or frame topic this is."""
+    match = re.fullmatch(r"/ragu/cameras/([A-Za-z_]\w{0,99})/(image|rgbd)", name, re.ASCII)
+    return match and match[1]
+
+
+def sensor(name: str) -> Topic:
+    """The topic of that name, if a policy could plan from it."""
+    topic = image(camera) if (camera := camera_of(name)) else OBJECTS
+    if topic.name != name:
+        raise InputError(f"{name[:100]!r} is not a sensor's topic")
+    return topic

@@ -30,6 +30,10 @@ class Limiter:
     Whatever the targets, it stays where braking ends inside the range. Grippers pass through.
     """
 
+    previous: Motion
+    motion: Motion
+    """At the last command; `previous` is at the one before."""
+
     def __init__(
         self,
         robot: Robot,
@@ -47,8 +51,7 @@ class Limiter:
         self._chase = self._problem(ruckig.ControlInterface.Position)
         self._stop = self._problem(ruckig.ControlInterface.Velocity)
         self.command = joints
-        self.motion = Motion(joints[arm], np.zeros(len(arm)), np.zeros(len(arm)))
-        self._target = joints[arm]
+        self.stand()
 
     @property
     def at_rest(self) -> bool:
@@ -78,6 +81,11 @@ class Limiter:
         self._target = self.motion.position
         return self.command
 
+    def stand(self) -> None:
+        """Take the arm to be at rest at the last command."""
+        self._target = position = self.command[self._arm]
+        self.previous = self.motion = Motion(position, 0 * position, 0 * position)
+
     def way_to_rest(self) -> list[Motion]:
         """What `brake` would do from here, a period at a time. The last is at rest."""
         motions = [self._braked(self.motion, self._period_s)]
@@ -99,7 +107,8 @@ class Limiter:
         robot, command = self._robot, grippers.copy()
         command[self._arm] = motion.position
         lower, upper = np.minimum(robot.lower, self.command), np.maximum(robot.upper, self.command)
-        self.motion, self.command = motion, np.clip(command, lower, upper)
+        self.previous, self.motion = self.motion, motion
+        self.command = np.clip(command, lower, upper)
         return self.command
 
     def _chased(self, target: Floats) -> Motion | None:

@@ -2,28 +2,57 @@
 
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
 import pinocchio as pin
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from ragu_core.arrays import Floats, Pixels
 from ragu_core.errors import InputError, reading, unknown
 from ragu_core.perception.camera import Calibration, RgbdFrame
 from ragu_core.robot.description import Robot
 from ragu_core.robot.kinematics import Kinematics
-from ragu_core.schema import Record, checked, read_yaml
+from ragu_core.schema import Record, RosName, checked, read_yaml
 
 _LENSES = ("plumb_bob", "rational_polynomial", "equidistant")
-_TOPIC = r"^(/[A-Za-z_]\w*)+$"
+# Each driver's usual prefix, then its topics for colour, camera info and aligned depth.
+_PRESETS = {
+    "realsense": (
+        "/camera/camera",
+        ("color/image_raw", "color/camera_info", "aligned_depth_to_color/image_raw"),
+    ),
+    "zed": (
+        "/zed/zed_node",
+        ("rgb/color/rect/image", "rgb/color/rect/camera_info", "depth/depth_registered"),
+    ),
+}
 
 
 class CameraEntry(Record):
-    color: str = Field(pattern=_TOPIC)
-    depth: str | None = Field(default=None, pattern=_TOPIC)
-    info: str | None = Field(default=None, pattern=_TOPIC)
+    color: RosName
+    depth: RosName | None = None
+    info: RosName | None = None
     calibration: str | None = None
+    preset: str | None = None
+    prefix: RosName | None = None
+
+    @property
+    def topics(self) -> list[str]:
+        return [name for name in (self.color, self.info, self.depth) if name]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_preset(cls, data: Any) -> Any:
+        if not isinstance(data, dict) or not data.get("preset"):
+            return data
+        if (preset := str(data["preset"]).lower()) not in _PRESETS:
+            raise unknown("preset", preset, _PRESETS)
+        prefix, names = _PRESETS[preset]
+        keys = ("color", "info", "depth") if data.get("calibration") else ("color",)
+        prefix = data.get("prefix") or prefix
+        return {key: f"{prefix}/{name}" for key, name in zip(keys, names, strict=False)} | data
 
 
 class _RigFile(Record):

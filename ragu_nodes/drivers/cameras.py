@@ -1,21 +1,22 @@
 """Real cameras' own topics in; the policy's images and perception's calibrated frames out."""
 
-from collections import deque
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from rclpy.qos import ReliabilityPolicy
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
-from ragu_core.errors import InputError, RaguError
+from ragu_core.errors import RaguError
 from ragu_core.observing import Observer
-from ragu_core.perception.camera import Calibration
-from ragu_core.perception.rig import CameraEntry, Mount, load_rig, undistorted
+from ragu_core.perception.rig import CameraEntry, Mount, load_rig
 from ragu_nodes import images, messages, topics
+from ragu_nodes.drivers.pairing import pairing
 from ragu_nodes.node import RaguNode
 from ragu_nodes.topics import Topic
 
 _FRAME_S = 0.5
-_PAIRED_WITHIN_NS = 20_000_000
+_DISCOVERY_S = 0.2
 _SILENT_NS = 2 * 10**9
 
 
@@ -24,29 +25,51 @@ class CamerasNode(RaguNode):
         super().__init__(name)
         self._observer = Observer((), self.settings.policy.image_timeout_s)
         self.feed(self._observer)
-        self._heard: dict[str, deque[Any]] = {}
+        self._listeners: dict[str, tuple[Any, list[Callable[[Any], None]]]] = {}
+        self._subscribed: dict[str, tuple[bool, Any]] = {}
+        self._heard_ns: dict[str, int] = {}
+        self._sets: dict[str, tuple[Any, ...]] = {}
         for camera, (entry, mount) in load_rig(self.settings.rig, self.robot).items():
-            publisher = topics.image(camera).publisher(self)
-            self._hear(entry.color, partial(self._pass_on, publisher))
-            if entry.depth:
-                self._hear(entry.depth)
-            if entry.info and mount:
-                self._hear(entry.info, kind=CameraInfo)
-                frames = topics.rgbd(camera).publisher(self)
-                self.create_timer(
-                    _FRAME_S, self.guarded(partial(self._publish_frame, frames, entry, mount))
-                )
+            self._hear(entry.color, partial(self._pass_on, topics.image(camera).publisher(self)))
+            if not mount:
+                continue
+            inlets = pairing(len(entry.topics), partial(self._keep, camera))
+            for topic, inlet in zip(entry.topics, inlets, strict=True):
+                self._hear(topic, inlet, CameraInfo if topic == entry.info else None)
+            publish = partial(
+                self._publish, topics.rgbd(camera).publisher(self), camera, entry, mount
+            )
+            self.create_timer(_FRAME_S, self.guarded(publish))
+        self._subscribe()
+        self.create_timer(_DISCOVERY_S, self._subscribe)
 
-    def _hear(self, name: str, then: Any = None, kind: Any = None) -> None:
-        recent = self._heard[name] = deque(maxlen=5)
-
-        def receive(message: Any) -> None:
-            recent.append(message)
-            if then:
-                then(message)
-
+    def _hear(self, name: str, then: Callable[[Any], None], kind: Any = None) -> None:
         is_compressed = name.endswith(("/compressed", "/compressedDepth"))
-        self.listen(Topic(name, kind or (CompressedImage if is_compressed else Image)), receive)
+        kind = kind or (CompressedImage if is_compressed else Image)
+        self._listeners.setdefault(name, (kind, []))[1].append(then)
+
+    def _subscribe(self) -> None:
+        """Reliably, so that no frame is lost, unless the camera offers only best effort."""
+        for name, (kind, _) in self._listeners.items():
+            offers = [
+                info.qos_profile.reliability for info in self.get_publishers_info_by_topic(name)
+            ]
+            lossy = ReliabilityPolicy.BEST_EFFORT in offers
+            was_lossy, subscription = self._subscribed.get(name, (None, None))
+            if lossy != was_lossy:
+                if subscription:
+                    self.destroy_subscription(subscription)
+                receive = self.guarded(partial(self._receive, name))
+                topic = Topic(name, kind, depth=2, lossy=lossy)
+                self._subscribed[name] = lossy, topic.subscribe(self, receive)
+
+    def _receive(self, name: str, message: Any) -> None:
+        self._heard_ns[name] = messages.stamp_of(message.header)
+        for then in self._listeners[name][1]:
+            then(message)
+
+    def _keep(self, camera: str, *matched: Any) -> None:
+        self._sets[camera] = matched
 
     def _pass_on(self, publisher: Any, message: Any) -> None:
         """The policy gets its images as the lens makes them, which is how it was trained."""
@@ -55,36 +78,13 @@ class CamerasNode(RaguNode):
                 images.from_image(messages.stamp_of(message.header), images.to_rgb(message))
             )
 
-    def _publish_frame(self, publisher: Any, entry: CameraEntry, mount: Mount) -> None:
-        colours, infos = self._recent(entry.color), self._recent(entry.info)
-        colour, depth, info = colours[-1], None, infos[-1]
-        if entry.depth:
-            pairs = [(c, d) for c in colours for d in self._recent(entry.depth)]
-            paired = [
-                pair
-                for pair in pairs
-                if abs(_stamp(pair[0]) - _stamp(pair[1])) <= _PAIRED_WITHIN_NS
-            ]
-            if not paired:
-                raise RaguError(f"{entry.color} and {entry.depth} are not in step")
-            colour, depth = paired[-1]
-        rgb, stamp_ns = images.to_rgb(colour), _stamp(colour)
-        if rgb.shape[:2] != (info.height, info.width):
-            raise InputError(f"{entry.info} is for images of another size than {entry.color}")
+    def _publish(self, publisher: Any, camera: str, entry: CameraEntry, mount: Mount) -> None:
+        now_ns, matched = self.now_ns(), self._sets.get(camera)
+        for name in entry.topics:
+            if abs(now_ns - self._heard_ns.get(name, 0)) > _SILENT_NS:
+                raise RaguError(f"nothing recent on {name}")
+        stamp_ns = messages.stamp_of(matched[0].header) if matched else 0
+        if not matched or abs(now_ns - stamp_ns) > _SILENT_NS:
+            raise RaguError(f"{' and '.join(entry.topics)} are not in step")
         joints = self._observer.joints_at(stamp_ns) if mount.moves else self.robot.home
-        calibration = Calibration(
-            info.k.reshape(3, 3), mount.base_from_camera(colour.header.frame_id, joints)
-        )
-        depth_m = images.to_depth(depth) if depth else None
-        frame = undistorted(rgb, depth_m, calibration, info.distortion_model, tuple(info.d))
-        publisher.publish(images.from_rgbd(stamp_ns, frame))
-
-    def _recent(self, name: str | None) -> deque[Any]:
-        recent = self._heard[name or ""]
-        if not recent or abs(self.now_ns() - _stamp(recent[-1])) > _SILENT_NS:
-            raise RaguError(f"nothing recent on {name}")
-        return recent
-
-
-def _stamp(message: Any) -> int:
-    return messages.stamp_of(message.header)
+        publisher.publish(images.from_rgbd(stamp_ns, images.calibrated(mount, joints, *matched)))

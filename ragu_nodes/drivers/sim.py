@@ -5,7 +5,9 @@ from rclpy.task import Future
 from sensor_msgs.msg import JointState
 from std_srvs.srv import Trigger
 
+from ragu_core.errors import InputError
 from ragu_nodes import images, messages, topics
+from ragu_nodes.graph import is_simulated
 from ragu_nodes.node import RaguNode
 from ragu_sim.tasks.catalogue import TASKS
 from ragu_sim.tasks.task import Score
@@ -21,6 +23,8 @@ _ANSWER_NS = 2 * 10**9
 class SimDriver(RaguNode):
     def __init__(self, name: str) -> None:
         super().__init__(name)
+        if not is_simulated(self.settings):
+            raise InputError("the simulator does not run with hardware or use_sim_time")
         sim = self.settings.sim
         self._task = task = TASKS[sim.scene]()
         self._seed = sim.seed
@@ -31,20 +35,22 @@ class SimDriver(RaguNode):
         self._simulated_ns = self.now_ns()
         self._running_ns = 0
 
+        # First, since a real arm on this domain disarms when it sees this publisher.
+        self._states = topics.SIM_STATE.publisher(self)
         self._joints = topics.JOINT_STATES.publisher(self)
         self._objects = topics.OBJECTS.publisher(self)
         self._images = {camera: topics.image(camera).publisher(self) for camera in task.cameras}
         self._rgbd = {camera: topics.rgbd(camera).publisher(self) for camera in task.depth_cameras}
-        self._states = topics.SIM_STATE.publisher(self)
         self._outcomes = topics.SIM_OUTCOME.publisher(self)
         self._start = self.create_client(srv.StartEpisode, topics.START)
         self._done = self.create_client(Trigger, topics.DONE)
+        self._resume = self.create_client(Trigger, topics.RESUME)
         self.follow_episodes(self._on_episode)
         self.listen(topics.COMMAND, self._on_command)
-        self.create_timer(min(_STATE_NS, self.robot.period_ns // 2) * 1e-9, self._publish_joints)
-        self.create_timer(_IMAGE_S, self._publish_sensors)
-        self.create_timer(_IMAGE_S, self._run_episodes)
-        self.create_timer(_RGBD_S, self._publish_rgbd)
+        self.every(min(_STATE_NS, self.robot.period_ns // 2) * 1e-9, self._publish_joints)
+        self.every(_IMAGE_S, self._publish_sensors)
+        self.every(_IMAGE_S, self._run_episodes)
+        self.every(_RGBD_S, self._publish_rgbd)
 
     def close(self) -> None:
         self._task.world.cameras.close()
@@ -100,12 +106,18 @@ class SimDriver(RaguNode):
 
     def _run_episodes(self) -> None:
         sim, now_ns = self.settings.sim, self.now_ns()
+        # With a set number of episodes nobody may be watching, so a safety stop is a failure.
+        gave_up = bool(self.episode.fault and sim.episodes)
         if self._score:
-            if not self.episode.active:  # someone else called it done
+            if gave_up or not self.episode.active:  # or someone else called it done
                 self._finish(self._score)
+        elif gave_up and not self.episode.active:
+            self._resume.remove_pending_request(self._resume.call_async(Trigger.Request()))
         elif self._ended_ns is None:
             self._ask_to_start(now_ns)
-        elif now_ns - self._ended_ns > _BETWEEN_EPISODES_NS and not self.episode.stopped:
+        elif self.episode.stopped or self.episode.homing:
+            self._ended_ns = now_ns
+        elif abs(now_ns - self._ended_ns) > _BETWEEN_EPISODES_NS:
             self._seed, self._ended_ns = self._seed + 1, None
             self.finished = self._seed - sim.seed == sim.episodes
             self._task.reset(self._seed, sim.shift)
@@ -119,4 +131,5 @@ class SimDriver(RaguNode):
                 return
             self._start.remove_pending_request(answer)
         if self._start.service_is_ready():
-            self._asked = now_ns, self._start.call_async(srv.StartEpisode.Request(seed=self._seed))
+            request = srv.StartEpisode.Request(seed=self._seed, task=self._task.instruction(""))
+            self._asked = now_ns, self._start.call_async(request)
