@@ -9,8 +9,8 @@ from ragu_core.arrays import Floats
 from ragu_core.perception.camera import Detection
 
 # As `python -m ragu_tools.detector_errors` measures them.
-MISS_SHARE = 0.005
-EDGE_MEAN_PX, EDGE_SIGMA_PX = 0.0, 2.0
+MISS_SHARE = 0.005  # it missed none of 200 objects; one in 200 is assumed
+EDGE_MEAN_PX, EDGE_SIGMA_PX = 3.6, 3.4
 
 
 class SimulatedDetector:

@@ -106,8 +106,20 @@ def _add_room(spec: mujoco.MjSpec) -> None:
     box = mujoco.mjtGeom.mjGEOM_BOX
     drawn_only = {"type": box, "contype": 0, "conaffinity": 0}
     world.add_geom(
-        pos=[0.35, 0, -0.02], size=[0.65, 0.65, 0.02], rgba=[0.62, 0.5, 0.38, 1], **drawn_only
+        name="table top",
+        pos=[0.35, 0, -0.02],
+        size=[0.65, 0.65, 0.02],
+        rgba=[0.62, 0.5, 0.38, 1],
+        **drawn_only,
     )
-    world.add_geom(pos=[0, 0, -0.8], size=[30, 30, 0.02], rgba=[0.5, 0.53, 0.57, 1], **drawn_only)
+    world.add_geom(
+        name="floor", pos=[0, 0, -0.8], size=[30, 30, 0.02], rgba=[0.5, 0.53, 0.57, 1], **drawn_only
+    )
+    # Kept inside the table until a shift lays them on it.
+    stripes = world.add_body(name="stripes", pos=[0, 0, -0.02])
+    for y in np.linspace(-0.5, 0.5, 6):
+        stripes.add_geom(
+            pos=[0.35, y, 0], size=[0.64, 0.02, 3e-4], rgba=[0.6, 0.6, 0.6, 1], **drawn_only
+        )
     # A plane collides faster than the table's box.
     world.add_geom(name="table", type=mujoco.mjtGeom.mjGEOM_PLANE, size=[1, 1, 1], group=3)

@@ -6,13 +6,13 @@ from functools import partial
 from typing import Any, TypeVar
 
 from ragu_sim.tasks.aloha_tasks import Insertion, TransferCube
-from ragu_sim.tasks.banana_in_bowl import BananaInBowl
+from ragu_sim.tasks.franka.catalogue import FRANKA_TASKS
 from ragu_sim.tasks.task import Task
 
 T = TypeVar("T")
 
 TASKS: dict[str, type[Task]] = {
-    "franka/banana-in-bowl": BananaInBowl,
+    **FRANKA_TASKS,
     "aloha/transfer-cube": TransferCube,
     "aloha/insertion": Insertion,
 }

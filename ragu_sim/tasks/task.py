@@ -146,6 +146,10 @@ class Task(ABC):
     def succeeded(self) -> bool:
         """Whether this moment counts as success."""
 
+    def failed(self) -> bool:
+        """Whether something has happened that rules success out."""
+        return False
+
     def still_done(self) -> bool:
         """Whether the result has lasted, judged at the end of the episode."""
         return self.succeeded()
@@ -164,10 +168,11 @@ class Score:
     def over(self, elapsed_s: float) -> bool:
         """Judge the present moment, and say whether the episode has ended."""
         self.elapsed_s = elapsed_s
-        self.success = self.success or self._task.succeeded()
+        failed = self._task.failed()
+        self.success = self.success or (self._task.succeeded() and not failed)
         self.progress = 100 if self.success else max(self.progress, self._task.milestone())
         ended = self.success and self._task.ends_on_success
-        return ended or elapsed_s >= self._task.time_limit_s - 1e-9
+        return ended or failed or elapsed_s >= self._task.time_limit_s - 1e-9
 
     def __str__(self) -> str:
         return f"{'success' if self.success else 'failure'} after {self.elapsed_s:.1f} s"

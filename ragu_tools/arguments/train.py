@@ -6,7 +6,10 @@ from typing import Any
 
 from ragu_tools.arguments.common import between, command
 
-_FRANKA_TASKS = ["franka/banana-in-bowl"]
+_FRANKA_TASKS = [
+    f"franka/{name}"
+    for name in ("banana-in-bowl", "shelf-to-plate", "open-drawer", "close-microwave", "wipe-table")
+]
 
 
 def add(commands: Any) -> None:
@@ -41,6 +44,6 @@ def add(commands: Any) -> None:
 def _add_training(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="PATH")
     same = "default: as for the bundled weights"
-    parser.add_argument("--episodes", type=between(1, 20_000), metavar="N", help=same)
+    parser.add_argument("--episodes", type=between(1, 50_000), metavar="N", help=same)
     parser.add_argument("--steps", type=between(1, 10**7), metavar="N", help=same)
     parser.add_argument("--seed", type=between(0, 10**6), default=0, metavar="S")

@@ -1,6 +1,6 @@
 """Put a banana, lying at any angle, into a bowl."""
 
-from collections.abc import Iterator
+import math
 from itertools import pairwise
 from typing import ClassVar
 
@@ -8,12 +8,11 @@ import mujoco
 import numpy as np
 
 from ragu_core.arrays import Floats
-from ragu_sim.failures import Failures
-from ragu_sim.franka_scene import TABLE_CENTRE_M, external_camera_position, franka_scene
-from ragu_sim.franka_world import FrankaWorld
+from ragu_sim.failures import FAILURE_SHIFTS, Failures
+from ragu_sim.franka_scene import TABLE_CENTRE_M
 from ragu_sim.meshes import add_ycb_mesh
-from ragu_sim.tasks.banana_expert import BananaExpert
-from ragu_sim.tasks.task import Task
+from ragu_sim.tasks.franka.grasping import GraspTask, Sequel, carrying
+from ragu_sim.tasks.franka.parts import loose
 
 # The scanned banana is longer than the scanned bowl is wide, so both are resized.
 _BANANA_SCALE, _BOWL_SCALE = 0.8, 1.25
@@ -24,48 +23,44 @@ _BANANA_SPINE_M = np.array([[-0.021, -0.078], [-0.023, -0.025], [-0.011, 0.031],
 _BANANA_RADIUS_M = 0.018 * _BANANA_SCALE
 
 _REACH_M = np.array([[0.38, -0.27], [0.64, 0.27]])
-_MIN_SEPARATION_M = 0.24
-_CAMERA_SHIFTS = ("camera", "camera-blocked", "camera-moved")
-_SIDE_AZIMUTH_RAD = 0.6
 _SLIDE_M, _SLIDE_WHEN_WITHIN_M = 0.1, 0.2
-_OPERATOR_VIEW_M = np.array([[1.45, 0.15, 0.7], [0.45, 0.05, 0.2]])
 
 
-class BananaInBowl(Task):
-    time_limit_s = 20.0
-    shifts = (*Task.shifts, *_CAMERA_SHIFTS)
+class BananaInBowl(GraspTask):
+    shifts: ClassVar[tuple[str, ...]] = (
+        *GraspTask.shifts,
+        *FAILURE_SHIFTS,
+        "camera-blocked",
+        "camera-moved",
+    )
     failures = Failures(moved_m=(0.01, 0.06), arm_m=(0.015, 0.04), turned_rad=(0.35, 0.75))
     graspable: ClassVar = {"banana": 0}
+    grasped, width_m = "banana", 2 * _BANANA_RADIUS_M
     labels: ClassVar = {"banana": "banana", "bowl": "bowl"}
-    wrist_cameras = ("wrist",)
-    cameras = ("external", "wrist")
-    depth_cameras = ("external", "side")
+    wordings = (
+        "put the banana in the bowl",
+        "place the banana into the bowl",
+        "pick up the banana and drop it in the bowl",
+    )
+    rewordings = ("bring the banana over to the bowl", "grab a banana and set it inside the bowl")
+    other_colours: ClassVar = {"011_banana": (0.65, 0.8, 0.2), "024_bowl": (0.2, 0.3, 0.7)}
+    separation_m: ClassVar[float] = 0.24
 
-    def __init__(self, detailed: bool = False) -> None:
-        spec = franka_scene(detailed)
+    def _furnish(self, spec: mujoco.MjSpec) -> None:
         _add_banana(spec)
         _add_bowl(spec)
-        self.world = FrankaWorld(spec)
-        super().__init__()
+
+    def _lay_out(self, rng: np.random.Generator) -> None:
+        banana = bowl = np.zeros(2)
+        while np.linalg.norm(banana - bowl) < self.separation_m:
+            banana, bowl = (self._spot(rng, (*_REACH_M[:, 0],), _REACH_M[1, 1]) for _ in range(2))
+        self._stand("banana", np.append(banana, _BANANA_RADIUS_M), rng.uniform(0, 2 * np.pi))
+        self._stand("bowl", np.append(bowl, 0))
 
     def _arrange(self, rng: np.random.Generator, shift: str) -> None:
-        world, robot = self.world, self.world.robot
-        world.reset(robot.home + ~robot.is_gripper * rng.uniform(-0.05, 0.05, len(robot.home)))
-        banana = bowl = np.zeros(2)
-        while np.linalg.norm(banana - bowl) < _MIN_SEPARATION_M:
-            banana, bowl = rng.uniform(_REACH_M[0], _REACH_M[1], size=(2, 2))
-        half_yaw = rng.uniform(0, np.pi)
-        turned = [np.cos(half_yaw), 0, 0, np.sin(half_yaw)]
-        world.data.joint("banana").qpos = [*banana, _BANANA_RADIUS_M, *turned]
-        world.data.joint("bowl").qpos[:2] = bowl
-        side = rng.choice([-1, 1])
-        azimuth = side * np.pi / 2 if shift in _CAMERA_SHIFTS else 0.0
-        world.cameras.aim("external", external_camera_position(azimuth), TABLE_CENTRE_M)
-        world.cameras.aim("operator", *_OPERATOR_VIEW_M)
-        world.cameras.reset(rng.spawn(1)[0])
-        world.cameras.aim(
-            "side", external_camera_position(-side * _SIDE_AZIMUTH_RAD), TABLE_CENTRE_M
-        )
+        super()._arrange(rng, shift)
+        world = self.world
+        banana, bowl = (self._free_joint(name)[:2] for name in ("banana", "bowl"))
         if shift == "camera-blocked":
             lens = world.model.camera(rng.choice(self.depth_cameras)).pos
             world.model.body("obstacle").pos = 0.8 * lens + 0.2 * TABLE_CENTRE_M
@@ -74,7 +69,7 @@ class BananaInBowl(Task):
             angle = rng.uniform(0, 2 * np.pi)
             spot = banana + _SLIDE_M * np.array([np.cos(angle), np.sin(angle)])
             in_reach = ((spot > _REACH_M[0] - 0.03) & (spot < _REACH_M[1] + 0.03)).all()
-            if in_reach and np.linalg.norm(spot - bowl) > _MIN_SEPARATION_M - 0.04:
+            if in_reach and np.linalg.norm(spot - bowl) > self.separation_m - 0.04:
                 self._slide_to = spot
 
     def advance(self, duration_ns: int) -> None:
@@ -94,28 +89,34 @@ class BananaInBowl(Task):
             and self.world.joints[-1] > 0.9
         )
 
-    def teacher(self) -> BananaExpert:
-        return BananaExpert(self)
+    def grasp(self) -> tuple[Floats, float]:
+        return self.banana_position(), self.banana_yaw()
 
-    def expert(self) -> Iterator[Floats]:
-        expert = BananaExpert(self)
-        while True:
-            yield from expert.chunk(3)
+    def destination(self) -> Floats:
+        return np.array([*self.bowl_position()[:2], 0.1])
+
+    def sequel(self) -> Sequel:
+        return carrying(self.destination(), lifted_from_m=0.03, cruise_m=0.15, slope=0.6)
+
+    def is_let_go(self) -> bool:
+        return self.in_bowl() or (self._from_bowl_m() < 0.05 and self.banana_position()[2] > 0.04)
+
+    def _mostly_done(self) -> bool:
+        return self._from_bowl_m() < 1.5 * _BOWL_RADIUS_M
+
+    def _from_bowl_m(self) -> float:
+        return math.dist(self.banana_position()[:2], self.bowl_position()[:2])
 
     def misses(self, nominal: Floats) -> dict[int, Floats]:
         """Judged while the empty gripper comes down on the banana. Sideways it is what anyone
         sees, since this policy and perception both re-aim by themselves."""
         tool = self.world.true_tool(0).translation
         x, y, z = self.banana_position() - tool
-        if self._in_hand() or np.hypot(x, y) > 0.07 or not -0.16 < z < 0.02 or self.in_bowl():
+        if self.in_hand() or np.hypot(x, y) > 0.07 or not -0.16 < z < 0.02 or self.in_bowl():
             return {}
         return {
             0: np.array([x, y, self.planned_tool(nominal, 0).translation[2] - tool[2], 0, 0, 0])
         }
-
-    def _in_hand(self) -> bool:
-        gap = self.world.true_tool(0).translation - self.banana_position()
-        return bool(np.linalg.norm(gap) < 0.04 and 0.15 < self.world.joints[-1] < 0.5)
 
     def in_bowl(self) -> bool:
         offset = self.banana_position() - self.bowl_position()
@@ -135,8 +136,7 @@ class BananaInBowl(Task):
 
 
 def _add_banana(spec: mujoco.MjSpec) -> None:
-    body = spec.worldbody.add_body(name="banana")
-    body.add_freejoint(name="banana")
+    body = loose(spec, "banana")
     add_ycb_mesh(
         body,
         spec,
@@ -158,8 +158,7 @@ def _add_banana(spec: mujoco.MjSpec) -> None:
 
 
 def _add_bowl(spec: mujoco.MjSpec) -> None:
-    body = spec.worldbody.add_body(name="bowl")
-    body.add_freejoint(name="bowl")
+    body = loose(spec, "bowl")
     add_ycb_mesh(
         body,
         spec,

@@ -1,0 +1,1 @@
+"""The Franka's tasks, which one policy serves, and their scripted experts."""
