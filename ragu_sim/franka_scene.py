@@ -30,7 +30,7 @@ def franka_scene(detailed: bool) -> mujoco.MjSpec:
         spec.delete(key)
     _dress_arm(spec, detailed)
     _tune_servos(spec)
-    _add_room(spec)
+    add_room(spec)
     spec.worldbody.add_camera(name="external", fovy=45)
     spec.worldbody.add_camera(name="side", fovy=45)
     # Kept under the table until a shift puts it in front of a camera.
@@ -88,7 +88,7 @@ def _tune_servos(spec: mujoco.MjSpec) -> None:
         spec.joint(finger).damping[0] = _FINGER_FORCE_N / _FINGER_SPEED_M_S
 
 
-def _add_room(spec: mujoco.MjSpec) -> None:
+def add_room(spec: mujoco.MjSpec) -> None:
     spec.visual.global_.offwidth, spec.visual.global_.offheight = 640, 480
     spec.visual.quality.offsamples = 0
     spec.visual.quality.shadowsize = 0

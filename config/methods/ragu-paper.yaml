@@ -8,3 +8,9 @@ guidance:
   align_grasp: false
   keep_candidate: false
   gripper_radius_m: 0.0
+  handover_m: 0.0
+  anchor: false
+  hold_other_arms: false
+perception:
+  check_reach: false
+  check_obstacles: false

@@ -1,6 +1,7 @@
 """Guiding the sampling of one chunk: select at the first denoising step, steer at every one."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from ragu_core.arrays import Floats
 from ragu_core.guidance.kernels import descent, gradient_norms, match
 from ragu_core.policies.interface import ActionMap, Velocity
-from ragu_core.robot.chain import Chain, chain_of, tool_path
+from ragu_core.robot.chain import Chain, ToolPath, chain_of, tool_path
 from ragu_core.robot.description import Robot
 from ragu_core.settings import GuidanceSettings
 
@@ -53,6 +54,10 @@ class Steering:
     period_s: float
     chosen: int | None = None
     """The index of the candidate followed. If it is None, the first step selects it."""
+    trusts: Callable[[Floats, Floats], bool] | None = None
+    """Asked at the first step, of the policy's own plan: its fingertips (H, 3) and joints (H, D).
+    If it says yes, the chunk is not steered."""
+    trusted: bool = False
 
     def __call__(self, velocity: Velocity, action_map: ActionMap) -> Velocity:
         scale, weight, tube_m = action_map.scale, self.settings.weight, self.course.tube_m
@@ -62,10 +67,16 @@ class Steering:
 
         def guided(chunk: Floats, time: float) -> Floats:
             unguided = velocity(chunk, time)
+            if self.trusted:
+                return unguided
             clean = action_map.joints(chunk + (1 - time) * unguided)
             tool = tool_path(self.chain, clean)
             if self.chosen is None:
-                self.chosen = int(gradient_norms(tool, scale, candidates).argmin())
+                self.chosen = self._select(tool, scale, candidates)
+            if trusts := self.trusts:
+                self.trusts, self.trusted = None, trusts(tool.positions, clean)
+                if self.trusted:
+                    return unguided
             aim = candidates[self.chosen], headings, tube_m, gauss_newton
             step = descent(tool, scale, *aim)
             if not gauss_newton:
@@ -81,6 +92,11 @@ class Steering:
             return unguided - weight / (1 - time) * step
 
         return guided
+
+    def _select(self, tool: ToolPath, scale: Floats, candidates: Floats) -> int:
+        if self.settings.select == "distance":
+            return int(((candidates - tool.positions) ** 2).sum(axis=(1, 2)).argmin())
+        return int(gradient_norms(tool, scale, candidates).argmin())
 
 
 def compile_kernels(robot: Robot) -> None:

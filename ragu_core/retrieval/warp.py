@@ -8,6 +8,7 @@ from ragu_core.arrays import Floats
 # magnify its wobble.
 _MAX_STRETCH = 2.0
 _CLIMB_SLOPE = 1.5
+_LATE = 8
 
 
 def warp(
@@ -28,7 +29,11 @@ def warp(
     flat = flat * (stretch * np.exp(1j * (np.angle(wanted) - np.angle(flat[..., -1]))))[..., None]
     warped = starts[:, None] + np.stack([flat.real, flat.imag, shape[..., 2]], axis=-1)
     along = np.linspace(0, 1, paths.shape[2])[:, None]
-    warped += along * (waypoints_m[:, None] - warped[:, :, -1:])
+    left = waypoints_m[:, None] - warped[:, :, -1:]
+    shares = np.tile(along, (*paths.shape[:2], 1, 3))
+    # A carry that ended higher than ours comes down late, and so keeps the height of its arch.
+    shares[:, 1:, :, 2] **= np.where(left[:, 1:, :, 2] < 0, _LATE, 1)
+    warped += shares * left
 
     def above(ends: Floats) -> Floats:
         distance = np.linalg.norm(warped[..., :2] - ends[:, None, :2], axis=-1)

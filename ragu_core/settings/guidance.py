@@ -18,6 +18,13 @@ class GuidanceSettings(Record):
     step: Literal["gauss-newton", "gradient"] = setting(
         "gauss-newton", "`gradient` is the paper's step, with each row capped at norm 1."
     )
+    towards: Literal["path", "waypoint"] = setting(
+        "path", "`waypoint` pulls every row straight at it, and uses no demo."
+    )
+    replay: bool = setting(False, "Play the warped path by inverse kinematics, with no policy.")
+    select: Literal["gradient", "distance"] = setting(
+        "gradient", "The candidate followed is the one with the smallest."
+    )
     weight: float = setting(1.0, "Scales the step. Zero gives the policy's own output.", 0, 1000)
     speed_m_s: float = setting(0.2, "The pace at which rows are spaced along the path.", 0.01, 1)
     tube_m: float = setting(
@@ -26,6 +33,10 @@ class GuidanceSettings(Record):
         0,
         0.2,
     )
+    handover_m: float = setting(
+        0.11, "This near the work, a policy that means to stay is not steered. 0: never.", 0, 0.5
+    )
+    anchor: bool = setting(True, "Start the second phase from where the grasp really was.")
     patience_s: float = setting(
         1.0, "A policy that lingers near a waypoint this long is taken to it. 0: never.", 0, 60
     )

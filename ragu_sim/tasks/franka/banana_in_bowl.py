@@ -48,7 +48,7 @@ class BananaInBowl(GraspTask):
 
     def _furnish(self, spec: mujoco.MjSpec) -> None:
         _add_banana(spec)
-        _add_bowl(spec)
+        add_bowl(spec)
 
     def _lay_out(self, rng: np.random.Generator) -> None:
         banana = bowl = np.zeros(2)
@@ -157,7 +157,7 @@ def _add_banana(spec: mujoco.MjSpec) -> None:
         )
 
 
-def _add_bowl(spec: mujoco.MjSpec) -> None:
+def add_bowl(spec: mujoco.MjSpec) -> None:
     body = loose(spec, "bowl")
     add_ycb_mesh(
         body,
