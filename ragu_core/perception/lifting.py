@@ -14,7 +14,7 @@ _MAX_SOLIDS = 20
 _MIN_POINTS = 50
 _MAX_GRASP_RADIUS_M = 0.04
 _PATCH_M = 0.006
-_MIN_ASPECT = 1.6
+_MIN_ASPECT = 1.3
 _TABLE_BANDS_M = (0.03, 0.01)
 _MIN_TABLE_SHARE = 0.1
 
@@ -72,11 +72,17 @@ def solids(points: Floats, table_height_m: float) -> list[Solid]:
 
 
 def inside(box: Floats, candidates: list[Solid], by: Floats | None = None) -> Solid | None:
-    """The part within `box` of the solid that fills most of it, or most of the box `by`.
+    """The part within `box` of the solid that best fits it, or best fits the box `by`.
 
     A box also takes in table and corners of neighbours, and a solid may be two things that touch.
     """
-    best = max(candidates, key=lambda s: s.within(box if by is None else by).sum(), default=None)
+
+    def fit(solid: Solid) -> tuple[bool, float]:
+        # A large neighbour that hides part of the object may fill more of the box than it does.
+        count = solid.within(box if by is None else by).sum()
+        return (count >= _MIN_POINTS, count**2 / len(solid.points))
+
+    best = max(candidates, key=fit, default=None)
     if best is None or (boxed := best.within(box)).sum() < _MIN_POINTS:
         return None
     return Solid(best.points[boxed], best.pixels[boxed])
