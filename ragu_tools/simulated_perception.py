@@ -1,10 +1,12 @@
 """The perception and retrieval nodes' work on a simulated clock, for evaluation."""
 
+import math
 from functools import cache
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from ragu_core.arrays import Floats
 from ragu_core.perception.detector import Detector
 from ragu_core.perception.scene import NotFoundError, Perception, Survey, Views
 from ragu_core.retrieval.prune import prune
@@ -15,7 +17,8 @@ from ragu_sim.tasks.task import Task
 
 _FRAME_NS = 500_000_000
 _DETECTION_NS = 500_000_000
-_AFTER_THE_SURVEY = ("added_error_m", "path_clearance_m", "check_reach", "check_obstacles")
+_STILL_M = 0.002
+_AFTER_THE_SURVEY = ("added_error_m", "path_clearance_m", "path_smoothing", "check_reach", "check_obstacles")
 
 _detector = cache(Detector)
 _surveys: WeakKeyDictionary[Task, tuple[object, Survey | NotFoundError]] = WeakKeyDictionary()
@@ -47,7 +50,7 @@ class SimulatedPerception:
             self.waypoint_error_m = np.nan
             raise survey
         self._scene = self._perception.scene_of(survey, task.world.joints, task.seed)
-        self._next_ns, self._changed = _FRAME_NS, False
+        self._next_ns, self._changed, self._found_at = _FRAME_NS, False, self._places()
         self.waypoint_error_m = task.waypoint_error_m(self._scene.warped_pool.paths[0, 0, -1])
         return prune(self._scene.warped_pool, self._top_k)
 
@@ -59,11 +62,25 @@ class SimulatedPerception:
             self._changed = False
             return prune(self._scene.warped_pool, self._top_k)
         before = self._scene
-        if self._perception.watched(before, self._task.world.joints):
+        if self._is_worth_a_look():
             self._scene = self._perception.refresh(before, self._views())
         self._changed = self._scene.warped_pool is not before.warped_pool
         self._next_ns = now_ns + (_FRAME_NS if self._scene is before else _DETECTION_NS)
         return None
+
+    def _is_worth_a_look(self) -> bool:
+        """Drawing frames is most of an episode's cost, so those that would show the watched
+        objects just where they were found are skipped."""
+        scene, now = self._scene, self._places()
+        return any(
+            scene.problem or not math.dist(now[role], self._found_at[role]) < _STILL_M
+            for role in self._perception.watched(scene, self._task.world.joints)
+        )
+
+    def _places(self) -> list[Floats]:
+        labels, body = self._task.labels, self._task.world.data.body
+        names = self._scene.survey.goal.names
+        return [body(labels[n]).xpos.copy() if n in labels else np.full(3, np.nan) for n in names]
 
     def _views(self) -> Views:
         joints = self._task.world.joints

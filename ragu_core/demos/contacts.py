@@ -1,5 +1,7 @@
 """Cutting up tracks that may hold no grasp, by the shape of the path: a reach, then a stroke."""
 
+import math
+
 import numpy as np
 
 from ragu_core.arrays import Floats
@@ -9,20 +11,21 @@ from ragu_core.demos.recording import Track
 _DENSE_POINTS = 200
 _STRAIGHT_M = 0.015
 _ON_SURFACE_M = 0.02
+_FIST_WITHIN_M = 0.1
 
 
 def pulls(track: Track) -> list[Floats]:
     """The handle is where it was grasped or, if it was hooked, where the arm turned back."""
     points = resample(track.fingertips_m, _DENSE_POINTS)
     turn = _furthest(points)
-    return carries(track) or _cut(points, turn, turn + _straight_run(points[turn:]))
+    return _grasped(track) or _cut(points, turn, turn + _straight_run(points[turn:]))
 
 
 def pushes(track: Track) -> list[Floats]:
     """The push is the last straight run before the arm is furthest from where it began."""
     points = resample(track.fingertips_m, _DENSE_POINTS)
     end = _furthest(points)
-    return carries(track) or _cut(points, end - _straight_run(points[end::-1]), end)
+    return _grasped(track) or _cut(points, end - _straight_run(points[end::-1]), end)
 
 
 def wipes(track: Track) -> list[Floats]:
@@ -30,6 +33,11 @@ def wipes(track: Track) -> list[Floats]:
     points = resample(track.fingertips_m, _DENSE_POINTS)
     low = np.flatnonzero(points[:, 2] < points[:, 2].min() + _ON_SURFACE_M)
     return _cut(points, int(low[0]), int(low[-1]))
+
+
+def _grasped(track: Track) -> list[Floats]:
+    """Fingers that close before the arm has gone anywhere are a fist, and hold nothing."""
+    return [path for path in carries(track) if math.dist(path[0, 0], path[0, -1]) > _FIST_WITHIN_M]
 
 
 def _furthest(points: Floats) -> int:

@@ -21,7 +21,7 @@ from ragu_core.perception.waypoints import Waypoints
 from ragu_core.retrieval.obstacles import Obstacles
 from ragu_core.retrieval.reach import Reach
 from ragu_core.retrieval.routes import Routes
-from ragu_core.retrieval.warp import warp
+from ragu_core.retrieval.warp import smoothed, warp
 from ragu_core.robot.description import Robot
 from ragu_core.robot.kinematics import Kinematics
 from ragu_core.settings import PerceptionSettings
@@ -165,6 +165,7 @@ class Perception:
         waypoints[:, 2] = np.maximum(waypoints[:, 2], lowest_m)
         start = self._reach.tool(arm, joints)
         paths = warp(self._pool.paths, start, waypoints, settings.path_clearance_m, category.lifts)
+        paths = smoothed(paths, settings.path_smoothing)
         faults = np.zeros(paths.shape[:2])
         if settings.check_reach:
             sampled = paths[:, :, ::_REACH_SAMPLES]

@@ -1,6 +1,7 @@
 """Bending demonstrations so that they pass through this scene's waypoints."""
 
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 
 from ragu_core.arrays import Floats
 
@@ -46,3 +47,14 @@ def warp(
     if not lifts:
         warped[:, 1:, :, 2] = starts[1:, 2:] + along.T * (waypoints_m - starts)[1:, 2:]
     return warped
+
+
+def smoothed(paths: Floats, share: float) -> Floats:
+    """Paths (..., P, 3) with their wobbles and corners rounded over that share of their length.
+    The ends stay where they are."""
+    if not share:
+        return paths
+    count = paths.shape[-2]
+    # Smoothing is linear, so one matrix does for every path.
+    mirrored = np.pad(np.eye(count), ((count - 1,) * 2, (0, 0)), "reflect", reflect_type="odd")
+    return gaussian_filter1d(mirrored, share * count, axis=0)[count - 1 : 2 * count - 1] @ paths

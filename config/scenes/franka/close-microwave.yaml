@@ -4,6 +4,6 @@ policy:
 perception:
   detector: simulated
 retrieval:
-  pool: metaworld:drawer-close-v3
+  pool: metaworld:door-close-v3
 sim:
   shift: camera

@@ -19,6 +19,7 @@ _START_M, _TOUCH_M, _HEIGHT_M = 0.165 + 0.055j, 0.017, 0.138
 
 
 class CloseMicrowave(FrankaTask):
+    time_limit_s = 12.0
     labels: ClassVar = {"microwave door": "door", "microwave": "microwave"}
     wordings = ("close the microwave", "close the microwave door", "shut the microwave")
     rewordings = ("push the microwave door closed", "swing the microwave closed")

@@ -17,6 +17,7 @@ _OPEN_M, _PULL_M, _TRAVEL_M = 0.1, 0.14, 0.16
 
 class OpenDrawer(GraspTask):
     grasped, width_m, fixed = "handle", 2 * _HANDLE_M[1], True
+    time_limit_s = 12.0
     labels: ClassVar = {"drawer handle": "handle", "drawer": "cabinet"}
     wordings = ("open the drawer", "pull open the drawer", "pull the drawer open")
     rewordings = ("slide out the drawer", "draw the drawer out")

@@ -20,6 +20,7 @@ _WOOD = (0.36, 0.24, 0.14)
 
 class ShelfToPlate(GraspTask):
     grasped, width_m = "block", 2 * _BLOCK_M[1]
+    time_limit_s = 15.0
     labels: ClassVar = {"block": "block", "plate": "plate"}
     wordings = (
         "move the block from the shelf to the plate",

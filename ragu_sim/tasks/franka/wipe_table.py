@@ -19,6 +19,7 @@ _SUNK_M = -0.02
 
 class WipeTable(GraspTask):
     grasped, width_m = "sponge", 2 * _SPONGE_M[1]
+    time_limit_s = 15.0
     labels: ClassVar = {"sponge": "sponge", "spill": "spill"}
     wordings = ("wipe the table with the sponge", "wipe the table", "wipe up the spill")
     rewordings = ("clean the counter using the sponge", "mop up the spill")
