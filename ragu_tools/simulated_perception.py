@@ -18,7 +18,13 @@ from ragu_sim.tasks.task import Task
 _FRAME_NS = 500_000_000
 _DETECTION_NS = 500_000_000
 _STILL_M = 0.002
-_AFTER_THE_SURVEY = ("added_error_m", "path_clearance_m", "path_smoothing", "check_reach", "check_obstacles")
+_AFTER_THE_SURVEY = (
+    "added_error_m",
+    "path_clearance_m",
+    "path_smoothing",
+    "check_reach",
+    "check_obstacles",
+)
 
 _detector = cache(Detector)
 _surveys: WeakKeyDictionary[Task, tuple[object, Survey | NotFoundError]] = WeakKeyDictionary()

@@ -6,6 +6,7 @@ import pytest
 from ragu_core.configuration import configure
 from ragu_core.demos.carries import resample
 from ragu_core.guidance.guidance import Guidance
+from ragu_core.guidance.itinerary import Itinerary
 from ragu_core.guidance.kernels import descent, gradient_norms, match
 from ragu_core.guidance.phases import Phase, PhaseTracker
 from ragu_core.guidance.steering import Course, Steering
@@ -192,3 +193,83 @@ def test_temporal_ensembling_averages_the_chunks_that_cover_each_row(aloha):
     planner = Planner(aloha, settings, Counting())
     _, chunk = (planner.plan(Observation(s * SECOND, aloha.home, {}, "")) for s in (0, 1))
     assert chunk.nominal[[10, 90], 0] == pytest.approx([(1 + 2 / np.e) / (1 + 1 / np.e), 2])
+
+
+class Aiming:
+    """A flow that goes straight to each of `spots` in turn, one a chunk, and closes there."""
+
+    def __init__(self, robot, spots):
+        self.kinematics, self.spots = Kinematics(robot), iter(spots)
+
+    def sample(self, seen, rng, guide=None):
+        pose = self.kinematics.base_from_tool(seen.joints)
+        pose[:3, 3] = next(self.spots)
+        there = self.kinematics.reach(seen.joints, pose, steps=6)
+        rows = np.vstack([np.linspace(seen.joints, there, 8), np.tile([*there[:-1], 0], (8, 1))])
+        action_map = ActionMap(rows, np.full(rows.shape, 0.2))
+        velocity = guide(lambda chunk, time: -chunk / (1 - time), action_map)
+        return action_map.joints(integrate(velocity, np.zeros(rows.shape), 4))
+
+
+@pytest.mark.parametrize(
+    ("asides_m", "trusted"),
+    [([0.05, 0.05, 0.05], True), ([0.05, -0.05, 0.05], False), ([0.2, 0.2, 0.2], False)],
+    ids=["steady", "wavering", "elsewhere"],
+)
+def test_only_a_policy_that_keeps_naming_one_nearby_spot_takes_over(franka, asides_m, trusted):
+    kinematics = Kinematics(franka)
+    tool = kinematics.tool_position(franka.home)
+    grasp = tool - np.array([0, 0, 0.1])
+    spots = grasp + np.outer(asides_m, [0, 1, 0])
+    guidance = Guidance(franka, GuidanceSettings(), straight_routes(tool, grasp), 0.1)
+    policy, rng = Aiming(franka, spots), np.random.default_rng(0)
+    for at in range(3):
+        rows = guidance.sample(policy, Observation(at * SECOND // 4, franka.home, {}, ""), rng)
+    end = kinematics.tool_position(rows[-1])
+    assert guidance.trusted == trusted
+    assert np.linalg.norm(end - (spots[-1] if trusted else grasp)) < (0.002 if trusted else 0.025)
+
+
+@pytest.mark.parametrize(
+    ("category", "end_moves_by"),
+    [("pick-and-place", [0, 0, 0]), ("wipe", [0, 0, 1]), ("open", [1, 1, 1])],
+)
+def test_the_second_phase_starts_where_the_grasp_really_was(category, end_moves_by):
+    grasp, off = np.array([0.5, 0, 0.05]), np.array([0.02, -0.03, 0.01])
+    routes = replace(straight_routes(grasp + 0.2, grasp), category=category)
+    itinerary = Itinerary(routes, anchors=True)
+    itinerary.update(0, grasp + off, opening=0.5, may_end=False)
+    moved = itinerary.paths()[0] - routes.paths[0, 1]
+    np.testing.assert_allclose(moved[[0, -1]], [off, off * end_moves_by], atol=1e-12)
+
+
+def test_the_second_arm_is_guided_while_the_first_is_held_still(aloha):
+    kinematics = Kinematics(aloha)
+    tool = kinematics.tool_position(aloha.home, 1)
+    grasp = tool + np.array([-0.03, 0.03, -0.03])
+
+    class Flailing:
+        def sample(self, seen, rng, guide=None):
+            return Stubborn(1).sample(replace(seen, joints=seen.joints + 0.1), rng, guide)
+
+    guidance = Guidance(
+        aloha, GuidanceSettings(), replace(straight_routes(tool, grasp), arm=1), 0.1
+    )
+    rows = guidance.sample(Flailing(), Observation(0, aloha.home, {}, ""), np.random.default_rng(0))
+    np.testing.assert_array_equal(rows[-1, :7], aloha.home[:7])
+    assert np.linalg.norm(kinematics.tool_position(rows[-1], 1) - grasp) < 0.025
+
+
+@pytest.mark.parametrize(("method", "follows_the_demo"), [("replay", True), ("attract", False)])
+def test_replay_follows_the_demo_with_no_policy_and_attract_ignores_it(
+    franka, method, follows_the_demo
+):
+    tool = Kinematics(franka).tool_position(franka.home)
+    detour = resample(tool + np.array([[0, 0, 0], [0, 0.1, 0], [0.1, 0, 0]]))
+    settings = configure({"guidance.weight": 300}, method=method).guidance
+    guidance = Guidance(franka, settings, Routes(np.array([[detour, detour]])), 0.1)
+    policy = None if follows_the_demo else Stubborn(1)
+    rows = guidance.sample(policy, Observation(0, franka.home, {}, ""), np.random.default_rng(0))
+    x, y, _ = (tool_path(chain_of(franka), rows).positions - tool).max(axis=0)
+    assert x > 0.005
+    assert (y > 0.05) == follows_the_demo

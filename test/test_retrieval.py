@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 
+from ragu_core.errors import InputError
 from ragu_core.retrieval.prune import prune
+from ragu_core.retrieval.reach import Reach
 from ragu_core.retrieval.routes import Routes
-from ragu_core.retrieval.warp import warp
+from ragu_core.retrieval.warp import smoothed, warp
 from ragu_tools.benchmarks.prune import our_nearest, peer_nearest, random_paths
 
 START = np.array([0.4, 0.0, 0.3])
@@ -53,3 +55,44 @@ def test_the_lower_bound_never_changes_the_answer(paths, count):
 def test_a_chosen_reference_is_kept_first(pool):
     paths = warp(pool.paths, START, WAYPOINTS, 0.06)
     np.testing.assert_array_equal(prune(Routes(paths, reference=37), 4).paths[0], paths[37])
+
+
+def test_smoothing_keeps_the_ends_and_straight_lines_and_flattens_a_zigzag():
+    line = np.linspace(START, WAYPOINTS[0], 32)
+    zigzag = line + 0.02 * np.sin(np.linspace(0, 10 * np.pi, 32))[:, None]
+    np.testing.assert_allclose(smoothed(line, 0.06), line, atol=1e-12)
+    np.testing.assert_allclose(smoothed(zigzag, 0.06)[[0, -1]], line[[0, -1]], atol=1e-12)
+    assert np.abs(smoothed(zigzag, 0.06) - line).max() < 0.005
+
+
+def test_a_stroke_stays_level_where_a_carry_rises(pool):
+    level = WAYPOINTS * [1, 1, 0] + [0, 0, 0.02]
+    np.testing.assert_allclose(warp(pool.paths, START, level, 0.06, lifts=False)[:, 1, :, 2], 0.02)
+
+
+def test_pruning_drops_faulty_paths_but_never_all_of_them(pool):
+    paths = warp(pool.paths[:10], START, WAYPOINTS, 0.06)
+    kept = prune(Routes(paths, faults_m=np.array([0.05] * 8 + [0.021, 0.02])), 8)
+    assert sorted(map(bytes, kept.paths)) == sorted(map(bytes, paths[8:]))
+
+
+def test_reach_says_how_far_short_an_arm_falls(franka):
+    near, far = Reach(franka).shortfalls(0, franka.home, np.array([[0.4, 0.4, 0.1], [1.4, 0, 0.3]]))
+    assert near < 0.005
+    assert 0.4 < far < 0.6
+
+
+def test_the_arm_is_the_nearer_one_unless_only_the_other_reaches_both_waypoints(aloha):
+    reach = Reach(aloha)
+    left, right = (reach.tool(arm, aloha.home) for arm in (0, 1))
+    behind_right = right + 2.2 * (right - left) + [0, 0.3, 0]
+    assert reach.best_arm(aloha.home, np.array([left, right])) == 0
+    assert reach.best_arm(aloha.home, np.array([right, left])) == 1
+    assert reach.best_arm(aloha.home, np.array([0.6 * left + 0.4 * right, behind_right])) == 1
+
+
+def test_a_larger_draw_holds_a_smaller_one_and_none_is_larger_than_the_pool(pool):
+    np.testing.assert_array_equal(pool.drawn(10, 3).paths[:1], pool.drawn(1, 3).paths)
+    assert pool.drawn(1, 3).index.demos != pool.drawn(1, 4).index.demos
+    with pytest.raises(InputError, match="101 demos from a pool of 100"):
+        pool.drawn(101, 0)

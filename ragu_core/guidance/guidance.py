@@ -1,4 +1,4 @@
-"""Guidance over an episode: the candidate followed, its slack, whose turn it is, and the gripper."""
+"""Guidance over an episode: the candidate followed, its slack, whose turn it is, the gripper."""
 
 from dataclasses import replace
 
@@ -7,11 +7,12 @@ import numpy as np
 from ragu_core.arrays import Floats
 from ragu_core.errors import InputError
 from ragu_core.guidance.gripping import GripperGate
+from ragu_core.guidance.handover import Handover, Zone
 from ragu_core.guidance.itinerary import Itinerary
 from ragu_core.guidance.phases import Phase
 from ragu_core.guidance.replay import Replay
 from ragu_core.guidance.steering import Course, Steering
-from ragu_core.guidance.turns import Turns, Zone
+from ragu_core.guidance.turns import Turns
 from ragu_core.policies.interface import Observation, Policy
 from ragu_core.retrieval.routes import USUAL_SIGMA_M, Routes
 from ragu_core.robot.chain import ToolPath, chain_of, tool_path
@@ -19,6 +20,7 @@ from ragu_core.robot.description import Robot
 from ragu_core.settings import GuidanceSettings
 
 _NEAR_M = 0.07
+_WATCHED_WITHIN = 1.5  # handover radii
 _ARRIVED_M = 0.008
 _DOUBT = (0.5, 3.0)  # the least and the most that uncertainty scales the slack by
 _WRIST_MARGIN_RAD = 0.05
@@ -54,6 +56,9 @@ class Guidance:
     def _try_afresh(self) -> None:
         self.chosen, self.trusted = None, False
         self._turns = Turns(self._settings.patience_s)
+        category, opening = self._itinerary.category, self._itinerary.opening
+        work = "grip" if category.lifts or opening else "wipe" if category.grasps else "push"
+        self._handover = Handover(work, opening, self._period_s)
         self._gate = GripperGate(self._settings.gripper_timeout_s)
 
     def sample(
@@ -80,9 +85,10 @@ class Guidance:
             steering = Steering(self._chain, settings, course, self._period_s, kept)
             if zone:
                 gripper = self._arm.gripper_index
-                steering.trusts = lambda at, plan: zone.suits(at, plan[:, gripper], self._period_s)
+                steering.trusts = lambda at, plan: self._handover.judge(at, plan[:, gripper], zone)
             rows = policy.sample(seen, rng, steering)
             self.chosen, self.trusted = steering.chosen, steering.trusted
+            self._handover.trusted = self.trusted
         if settings.weight and settings.hold_other_arms:
             rows[:, self._idle] = self._first[self._idle]
         if settings.weight and settings.gripper_radius_m and not self.trusted:
@@ -97,7 +103,9 @@ class Guidance:
             self._misses += itinerary.phase == Phase.REACH
             self._try_afresh()
         work = itinerary.paths()[0, -1:] if itinerary.phase == Phase.CARRY else itinerary.work()
-        self._turns.update(seen.stamp_ns, Zone(work, _NEAR_M).holds(tool) or self.trusted, self.trusted)
+        self._turns.update(
+            seen.stamp_ns, Zone(work, _NEAR_M).holds(tool) or self.trusted, self.trusted
+        )
 
     def _may_end(self) -> bool:
         """A stroke is not given up until the policy has had a second turn to finish it."""
@@ -105,12 +113,15 @@ class Guidance:
         return self._itinerary.category.lifts or self._settings.replay or is_final
 
     def _zone(self, tool: Floats) -> Zone | None:
-        """Where the policy may take over, if it may now. A miss gives the next try to the other."""
-        itinerary = self._itinerary
-        zone = Zone(itinerary.work(), self._settings.handover_m)
-        is_busy = itinerary.reopening or itinerary.routes.searching or itinerary.phase == Phase.DONE
-        has_missed = itinerary.phase == Phase.REACH and self._misses % 2
-        return zone if zone.holds(tool) and not (is_busy or has_missed) else None
+        """Where the policy may take over, if it may now. A miss gives the next try to guidance,
+        and a drawer that is in hand has only one way to go."""
+        itinerary, radius_m = self._itinerary, self._settings.handover_m
+        if itinerary.phase == Phase.REACH:
+            may = not (itinerary.reopening or itinerary.routes.searching or self._misses % 2)
+        else:
+            may = itinerary.phase == Phase.CARRY and itinerary.category.name != "open"
+        is_near = Zone(itinerary.work(), _WATCHED_WITHIN * radius_m).holds(tool)
+        return Zone(itinerary.work(), radius_m) if may and is_near else None
 
     def _doubt(self) -> float:
         sigma_m = self._itinerary.routes.sigmas_m[self._itinerary.phase != Phase.REACH]

@@ -27,7 +27,9 @@ class Replay:
         )
         turns = headings - np.arctan2(self._first[1, 1], self._first[0, 1])
         rows = []
-        for target, turn in zip(course.targets(count, self._period_s, speed_m_s)[0], turns, strict=True):
+        for target, turn in zip(
+            course.targets(count, self._period_s, speed_m_s)[0], turns, strict=True
+        ):
             goal = pin.SE3(pin.exp3(np.array([0, 0, turn])) @ self._first, target).homogeneous
             joints = self._kinematics.reach(joints, goal, self._arm, steps=1)
             rows.append(joints := np.clip(joints, robot.lower, robot.upper))

@@ -3,13 +3,8 @@ wrong: the policy first, then guidance with no slack, gripper included."""
 
 from dataclasses import dataclass
 
-import numpy as np
-
-from ragu_core.arrays import Floats
-
 _INSIST_S = 2.0
 _TRUSTED_PACE = 0.25  # time runs this much slower for a policy that is at work
-_LOOK_AHEAD_S = 0.7
 
 
 @dataclass
@@ -36,25 +31,3 @@ class Turns:
     @property
     def is_first_round(self) -> bool:
         return (self.waited_s or 0) < self.patience_s + _INSIST_S
-
-
-@dataclass(frozen=True)
-class Zone:
-    """Where the work is: within a radius of a waypoint, or of a stroke."""
-
-    points_m: Floats
-    """(N, 3)."""
-    radius_m: float
-
-    def holds(self, point_m: Floats) -> bool:
-        return bool(np.linalg.norm(self.points_m - point_m, axis=1).min() < self.radius_m)
-
-    def suits(self, positions: Floats, openings: Floats, period_s: float) -> bool:
-        """Whether a policy's own plan, (H, 3) and (H,), is to work here: to change its gripper
-        inside the zone or, if it does not, to be still inside after a moment. One that is
-        confused heads off to where it thinks the object is."""
-        ahead = min(round(_LOOK_AHEAD_S / period_s), len(positions) - 1)
-        changes = np.flatnonzero((openings[:ahead] > 0.5) != (openings[0] > 0.5))
-        return self.holds(positions[changes[0] if len(changes) else ahead // 2]) and (
-            len(changes) > 0 or self.holds(positions[ahead])
-        )

@@ -17,7 +17,9 @@ class PerceptionSettings(Record):
     follow_objects: bool = setting(True, "Warp again when an object has moved.")
     release_clearance_m: float = setting(0.035, "Release this far above the destination.", 0, 0.3)
     path_clearance_m: float = setting(0.06, "Paths travel this far above waypoints.", 0, 0.5)
-    path_smoothing: float = setting(0.06, "Round paths off over this share of their length.", 0, 0.2)
+    path_smoothing: float = setting(
+        0.06, "Round paths off over this share of their length.", 0, 0.2
+    )
     pull_m: float = setting(0.14, "How far to pull a drawer open.", 0.02, 0.6)
     check_reach: bool = setting(True, "Mark paths that the arm cannot reach, for pruning to drop.")
     check_obstacles: bool = setting(True, "The same for paths through what the depth shows.")

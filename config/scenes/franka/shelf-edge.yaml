@@ -4,4 +4,4 @@ policy:
 perception:
   detector: simulated
 retrieval:
-  pool: metaworld:bin-picking,pick-place,pick-place-wall,shelf-place,basketball
+  pool: metaworld:bin-picking,pick-place,assembly,pick-place-wall,basketball

@@ -51,7 +51,8 @@ class BananaInBowl(GraspTask):
         add_bowl(spec)
 
     def _lay_out(self, rng: np.random.Generator) -> None:
-        banana = bowl = np.zeros(2)
+        banana: Floats = np.zeros(2)
+        bowl = banana
         while np.linalg.norm(banana - bowl) < self.separation_m:
             banana, bowl = (self._spot(rng, (*_REACH_M[:, 0],), _REACH_M[1, 1]) for _ in range(2))
         self._stand("banana", np.append(banana, _BANANA_RADIUS_M), rng.uniform(0, 2 * np.pi))

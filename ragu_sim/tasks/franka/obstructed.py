@@ -29,13 +29,13 @@ class _Obstructed(GraspTask):
     def _arrange(self, rng: np.random.Generator, shift: str) -> None:
         super()._arrange(rng, shift)
         self.world.refresh()
-        self._touched, self._top_m, self._start = False, 0.0, self.grasp()[0]
+        self._touched, self.top_m, self._start = False, 0.0, self.grasp()[0]
         self._geoms = [self.world.model.geom(name).id for name in self.obstacles]
         self._obstruct(rng, self._start, (self.destination() - self._start)[:2])
 
     def _raise(self, name: str, place_m: Floats, top_m: float, way: Floats) -> None:
         self._stand(name, np.append(place_m, top_m - _HALF_HEIGHT_M), np.arctan2(way[1], way[0]))
-        self._top_m = max(self._top_m, top_m)
+        self.top_m = max(self.top_m, top_m)
 
     def advance(self, duration_ns: int) -> None:
         super().advance(duration_ns)
@@ -45,7 +45,7 @@ class _Obstructed(GraspTask):
         return self._touched
 
     def sequel(self) -> Sequel:
-        return carrying(self.destination(), self._top_m, self._top_m + 0.08, slope=5.0)
+        return carrying(self.destination(), self.top_m, self.top_m + 0.08, slope=5.0)
 
 
 class Wall(_Obstructed, BananaInBowl):

@@ -47,7 +47,8 @@ class ShelfToPlate(GraspTask):
         box(plate, "plate's top", (0.065, 0.065, half_m), white, pos=raised, group=3)
 
     def _lay_out(self, rng: np.random.Generator) -> None:
-        shelf = plate = np.zeros(2)
+        shelf: Floats = np.zeros(2)
+        plate = shelf
         while np.linalg.norm(shelf - plate) < self.separation_m:
             shelf, plate = self._spot(rng, (0.42, 0.6), 0.25), self._spot(rng, (0.38, 0.62), 0.27)
         height_m, block = rng.uniform(*_HEIGHTS_M), shelf + rng.uniform(-0.02, 0.02, 2) * [1, 2]

@@ -42,7 +42,7 @@ class WipeTable(GraspTask):
             disc(blot, f"blot {at}", (_BLOT_RADIUS_M, 0.001), (0.3, 0.1, 0.08), **DRAWN_ONLY)
 
     def _lay_out(self, rng: np.random.Generator) -> None:
-        way = np.zeros(2)
+        way: Floats = np.zeros(2)
         while not _SEPARATION_M[0] < np.linalg.norm(way) < _SEPARATION_M[1]:
             sponge = self._spot(rng, (0.38, 0.62), 0.27)
             way = rng.uniform([0.4, -0.24], [0.6, 0.24]) - sponge
