@@ -18,7 +18,7 @@
       <builtin>
         <discovery_config>
           <!-- A killed node counts as a second publisher until its lease ends; usually 20 s. -->
-          <leaseDuration><sec>5</sec></leaseDuration>
+          <leaseDuration><sec>4</sec></leaseDuration>
           <leaseAnnouncement><sec>1</sec></leaseAnnouncement>
         </discovery_config>
       </builtin>

@@ -23,8 +23,10 @@ def configure(
     method: str | None = None,
     file: Path | None = None,
     between: Sequence[Layer] = (),
+    over: Settings | None = None,
 ) -> Settings:
-    """`changes` holds single settings by dotted name. `between` go after the file."""
+    """`changes` holds single settings by dotted name. `between` go after the file.
+    `over` takes the place of the defaults and the scene."""
     layers = [*between, (changes, "")]
     if file:
         layers.insert(0, (read_yaml(file), str(file)))
@@ -36,6 +38,8 @@ def configure(
             settings = settings.updated(layer, origin)
         return settings
 
+    if over:
+        return stacked(over)
     asked = stacked(Settings(robot=""))
     if asked.hardware:
         # A scene's weights, detector and limits suit the simulator alone.

@@ -16,3 +16,9 @@ def prepare() -> None:
     os.environ.setdefault("FASTRTPS_DEFAULT_PROFILES_FILE", str(shipped("config", "fastdds.xml")))
     if Path(sys.prefix, "share", "ament_index").is_dir():
         os.environ.setdefault("AMENT_PREFIX_PATH", sys.prefix)
+
+
+def one_thread() -> None:
+    """Six processes share the cores; thread pools that spin would starve control."""
+    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
+        os.environ.setdefault(variable, "1")

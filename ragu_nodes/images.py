@@ -25,6 +25,11 @@ _DEPTHS = {"32FC1": ("f4", 1.0), "16UC1": ("u2", 0.001), "mono16": ("u2", 0.001)
 _COMPRESSED_DEPTH_HEADER = 12
 
 
+def kind_on(topic: str) -> type:
+    """The type of a camera's image topic, by image_transport's naming."""
+    return CompressedImage if topic.endswith(("/compressed", "/compressedDepth")) else Image
+
+
 def from_image(stamp_ns: int, pixels: Pixels | Floats) -> Image:
     return Image(
         header=header(stamp_ns),

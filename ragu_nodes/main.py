@@ -16,9 +16,7 @@ def main() -> int:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: os._exit(0))
     environment.prepare()
-    # Six processes share the cores; thread pools that spin would starve control.
-    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
-        os.environ.setdefault(variable, "1")
+    environment.one_thread()
     name = sys.argv[1] if len(sys.argv) > 1 else ""
     try:
         _run(name)

@@ -18,6 +18,8 @@ def check(settings: Settings) -> None:
     settings.policy.camera_map()
     rig = load_rig(settings.rig, robot)
     calibrated = [name for name, (_, mount) in rig.items() if mount]
+    if settings.sim.episodes and not is_simulated(settings):
+        raise InputError("only the simulator counts episodes; use `ragu call start` and `done`")
     if settings.hardware:
         refuse_simulated_parts(settings)
         load_wiring(settings.driver.file, robot)

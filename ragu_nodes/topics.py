@@ -32,15 +32,15 @@ class Topic:
     """Subscribe as best effort, which matches any publisher. Ours are always reliable."""
 
     def publisher(self, node: Node) -> Publisher:
-        return node.create_publisher(self.message, self.name, self._qos(lossy=False))
+        return node.create_publisher(self.message, self.name, self.qos(lossy=False))
 
     def subscribe(
         self, node: Node, callback: Callable[[Any], None], raw: bool = False
     ) -> Subscription:
-        qos = self._qos(self.lossy)
+        qos = self.qos(self.lossy)
         return node.create_subscription(self.message, self.name, callback, qos, raw=raw)
 
-    def _qos(self, lossy: bool) -> QoSProfile:
+    def qos(self, lossy: bool) -> QoSProfile:
         return QoSProfile(
             depth=self.depth,
             reliability=ReliabilityPolicy.BEST_EFFORT if lossy else ReliabilityPolicy.RELIABLE,

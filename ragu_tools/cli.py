@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ragu_core.errors import RaguError
-from ragu_tools.arguments import evaluate, train
-from ragu_tools.arguments.common import add_configuration, add_settings, between, command
+from ragu_tools.arguments import evaluate, graph, train
+from ragu_tools.arguments.common import add_configuration, between, command
 from ragu_tools.report import printable
 
 
@@ -47,13 +47,7 @@ def add_commands(parser: argparse.ArgumentParser) -> None:
     demo.add_argument("--seed", type=int, default=0)
     demo.add_argument("-o", "--output", type=Path, default=Path("out/demo.mp4"), help="MP4 or GIF")
 
-    up = command(commands, "up", "run the graph, in simulation")
-    up.add_argument("robot", help="franka or aloha")
-    up.add_argument("--scene", help="the simulated task, if not the robot's usual one")
-    up.add_argument("--task", metavar="TEXT", help="what to do, in words")
-    up.add_argument("--method", help="a file of config/methods, such as base or ragu-paper")
-    up.add_argument("--episodes", type=between(1, 10**6), metavar="N", help="default: until Ctrl-C")
-    add_settings(up)
+    graph.add(commands)
 
     say = command(commands, "say", "give the running arm one piece of feedback")
     say.add_argument("text", nargs="+", help='such as "too left" or "up 2 cm"')

@@ -16,6 +16,10 @@ _SETTING_OF = {
     "shift": "sim.shift",
     "episodes": "sim.episodes",
     "pool": "retrieval.pool",
+    "hardware": "hardware",
+    "record": "record",
+    "rig": "rig",
+    "use_sim_time": "use_sim_time",
 }
 
 

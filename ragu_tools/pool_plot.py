@@ -6,8 +6,7 @@ import numpy as np
 
 from ragu_core.arrays import Floats
 from ragu_core.demos.pool import Pool
-from ragu_core.errors import InputError
-from ragu_core.files import replacing
+from ragu_tools.figures import figure_in
 
 _VIEWS = {"from above": (0, 1), "from the side": (0, 2)}
 _COLUMNS, _ROWS = 44, 14
@@ -32,20 +31,17 @@ def _panel(paths: Floats) -> list[str]:
 
 
 def plot(pool: Pool, path: Path) -> None:
-    from matplotlib.figure import Figure
-
-    if path.suffix.lower() not in (".png", ".svg", ".pdf"):
-        raise InputError(f"the plot must end in .png, .svg or .pdf, got {path}")
-    figure, paths = Figure(figsize=(11, 5), layout="constrained"), pool.paths[:_MOST_DRAWN]
-    for axes, (title, (across, up)) in zip(figure.subplots(1, 2), _VIEWS.items(), strict=True):
-        for phase, (name, colour) in enumerate((("reach", "tab:blue"), ("carry", "tab:orange"))):
-            x, y = paths[:, phase, :, across].T, paths[:, phase, :, up].T
-            axes.plot(x, y, color=colour, alpha=0.4, linewidth=0.8)
-            axes.scatter(x[-1], y[-1], s=14, color=colour, zorder=3, label=f"end of the {name}")
-        axes.set(title=title, xlabel="x (m)", ylabel=f"{'xyz'[up]} (m)", aspect="equal")
-    axes.legend()
-    figure.suptitle(
-        f"{len(pool.paths)} {pool.index.category} demos, {pool.index.source}", parse_math=False
-    )
-    with replacing(path) as scratch:
-        figure.savefig(scratch)
+    paths = pool.paths[:_MOST_DRAWN]
+    with figure_in(path, (11, 5)) as figure:
+        for axes, (title, (across, up)) in zip(figure.subplots(1, 2), _VIEWS.items(), strict=True):
+            for phase, (name, colour) in enumerate(
+                (("reach", "tab:blue"), ("carry", "tab:orange"))
+            ):
+                x, y = paths[:, phase, :, across].T, paths[:, phase, :, up].T
+                axes.plot(x, y, color=colour, alpha=0.4, linewidth=0.8)
+                axes.scatter(x[-1], y[-1], s=14, color=colour, zorder=3, label=f"end of the {name}")
+            axes.set(title=title, xlabel="x (m)", ylabel=f"{'xyz'[up]} (m)", aspect="equal")
+        axes.legend()
+        figure.suptitle(
+            f"{len(pool.paths)} {pool.index.category} demos, {pool.index.source}", parse_math=False
+        )

@@ -23,10 +23,8 @@ class Processes:
         self._parameters = parameters
         self.by_name: dict[str, subprocess.Popen[bytes]] = {}
 
-    def start_node(self, name: str) -> None:
-        self.start(
-            name, "ragu_nodes.main", name, "--ros-args", "--params-file", str(self._parameters)
-        )
+    def start_node(self, name: str, module: str = "ragu_nodes.main") -> None:
+        self.start(name, module, name, "--ros-args", "--params-file", str(self._parameters))
 
     def start(self, name: str, module: str, *arguments: str) -> None:
         prctl = ctypes.CDLL(None).prctl

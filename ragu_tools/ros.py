@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from typing import Any
 
 from ragu_core.errors import RaguError, one_line
@@ -24,19 +25,29 @@ class Client:
         return True
 
 
-@contextmanager
-def ros_client(name: str) -> Iterator[Client]:
+def has_ros() -> bool:
+    return bool(find_spec("rclpy") and find_spec("ragu"))
+
+
+def require_ros() -> None:
     environment.prepare()
     try:
         import ragu.msg  # noqa: F401
-        import rclpy
-        from rclpy.executors import SingleThreadedExecutor
-        from rclpy.signals import SignalHandlerOptions
+        import rclpy  # noqa: F401
     except ImportError as error:
         raise RaguError(
             f"this command needs ROS 2 and the built ragu package ({one_line(error)}); run "
             "`make setup`, or source your colcon workspace"
         ) from error
+
+
+@contextmanager
+def ros_client(name: str) -> Iterator[Client]:
+    require_ros()
+    import rclpy
+    from rclpy.executors import SingleThreadedExecutor
+    from rclpy.signals import SignalHandlerOptions
+
     context = rclpy.Context()
     rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
     node = rclpy.create_node(

@@ -1,11 +1,14 @@
 """Watching and prodding a real graph over DDS, as a user's own node would."""
 
 import contextlib
+import time
 from collections import defaultdict
 
 import numpy as np
 import psutil
 from conftest import RAGU
+from ragu import srv
+from std_srvs.srv import Trigger
 
 from ragu_nodes import messages, topics
 from ragu_tools.ros import ros_client
@@ -24,6 +27,7 @@ class Watcher:
         ):
             topic.subscribe(client.node, self.seen[topic].append)
         topics.DIAGNOSTICS.subscribe(client.node, self.seen[topics.DIAGNOSTICS].append)
+        self._services = {}
         self.feedback = topics.FEEDBACK_TEXT.publisher(client.node)
 
     def until(self, condition, timeout_s=15):
@@ -62,6 +66,28 @@ class Watcher:
 
         self.until(answers)
         return answers()[0]
+
+    def call(self, verb):
+        """Returns why the service refused, or None."""
+        kind = srv.StartEpisode if verb == "start" else Trigger
+        if verb not in self._services:
+            self._services[verb] = self.client.node.create_client(kind, topics.service(verb))
+        self.until(self._services[verb].service_is_ready, START_S)
+        answer = self._services[verb].call_async(kind.Request())
+        if not self.client.spin_until(answer.done, 3):
+            return "no answer"
+        return None if answer.result().success else answer.result().message
+
+    def insist(self, *verbs):
+        """Call the services in turn, again and again until none refuses."""
+        deadline = time.monotonic() + START_S
+        while refusal := next(filter(None, map(self.call, verbs)), None):
+            assert time.monotonic() < deadline, refusal
+            self.wait(0.1)
+
+    @property
+    def episode(self):
+        return self.seen[topics.EPISODE][-1]
 
     def problems(self):
         statuses = (s for message in self.seen[topics.DIAGNOSTICS] for s in message.status)

@@ -116,8 +116,11 @@ class Controller:
         """The joint vector (D,) to reach one period from now, or None while there is nothing to
         command: before the first chunk, and at rest after a stop."""
         period_ns = self._robot.period_ns
-        jumped = self._limiter and abs(now_ns - self._command_ns) > _LONGEST_TICK_NS
-        self._command_ns = now_ns + period_ns
+        late_ns = now_ns - self._command_ns
+        jumped = self._limiter and self._command_ns and abs(late_ns) > _LONGEST_TICK_NS
+        # Commands are played a period apart, so a tick that is a little late aims as if on time.
+        jitter_ns = max(late_ns % period_ns - period_ns // 100, 0) if late_ns > 0 else 0
+        self._command_ns = now_ns + period_ns - (jitter_ns if self._limiter else 0)
         if self._playback:
             self._playback = self._playback.ticked(now_ns, period_ns)
         if self._running:
@@ -133,7 +136,6 @@ class Controller:
             self._limiter = Limiter(
                 robot, joints, settings.speed_scale, settings.acceleration_scale
             )
-            self._command_ns = now_ns
             self.watchdog.commanded(joints)
         self._playback = Playback.join(
             chunk,

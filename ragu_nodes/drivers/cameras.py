@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from rclpy.qos import ReliabilityPolicy
-from sensor_msgs.msg import CameraInfo, CompressedImage, Image
+from sensor_msgs.msg import CameraInfo
 
 from ragu_core.errors import RaguError
 from ragu_core.observing import Observer
@@ -44,8 +44,7 @@ class CamerasNode(RaguNode):
         self.create_timer(_DISCOVERY_S, self._subscribe)
 
     def _hear(self, name: str, then: Callable[[Any], None], kind: Any = None) -> None:
-        is_compressed = name.endswith(("/compressed", "/compressedDepth"))
-        kind = kind or (CompressedImage if is_compressed else Image)
+        kind = kind or images.kind_on(name)
         self._listeners.setdefault(name, (kind, []))[1].append(then)
 
     def _subscribe(self) -> None:

@@ -15,7 +15,10 @@ def run(arguments: argparse.Namespace) -> Report:
     # A shell starts background jobs with SIGINT ignored; they must still end when told to.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
-    live = run_graph(settings_from(arguments, arguments.method))
+    settings = settings_from(arguments, arguments.method)
+    if settings.hardware:
+        print("The arm is disarmed. Next: `ragu call enable`, `home` and `start`.", file=sys.stderr)
+    live = run_graph(settings)
     episodes, successes = len(live.outcomes), sum(outcome.success for outcome in live.outcomes)
     data: dict[str, Any] = {
         "episodes": episodes,

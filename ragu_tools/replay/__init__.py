@@ -1,0 +1,1 @@
+"""Recomputing the commands from a bag."""

@@ -1,0 +1,113 @@
+"""A recorded run as a LeRobot data set: one frame for each command, with the corrections in it."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ragu_core.control.chunk import Chunk
+from ragu_core.errors import InputError, RaguError
+from ragu_core.files import replacing
+from ragu_core.robot.description import Robot, load_robot
+from ragu_nodes import messages, topics
+from ragu_tools.replay.bag import Bag, RecordedRun, open_bag
+from ragu_tools.replay.inputs import Index, Inputs
+from ragu_tools.replay.sensors import Sensors
+from ragu_tools.replay.steps import Step, in_order
+
+_JOINTS, _CHUNKS = topics.JOINT_STATES.name, topics.CORRECTED_CHUNK.name
+
+
+def export(path: Path, output: Path) -> tuple[int, int]:
+    """Returns the numbers of episodes and of frames."""
+    if output.exists():
+        raise InputError(f"{output} exists already; export to a new folder")
+    with open_bag(path) as bag, replacing(output) as scratch:
+        if not (run := bag.run()):
+            raise InputError(f"{path} was not recorded by ragu, so it holds no commands")
+        robot, data, episodes, frames = load_robot(run.settings.robot), None, 0, 0
+        scratch.unlink()
+        for frame in _frames(bag, run, robot):
+            if frame:
+                data = data or _create(scratch, robot, frame)
+                data.add_frame(frame)
+                frames += 1
+            elif data and data.has_pending_frames():
+                data.save_episode(parallel_encoding=False)
+                episodes += 1
+        if not data:
+            raise InputError(f"the arm never moved in {path}")
+        data.finalize()
+    return episodes, frames
+
+
+def _frames(bag: Bag, run: RecordedRun, robot: Robot) -> Iterator[dict[str, Any] | None]:
+    """None ends an episode. A stop ends one too, since the frames must be evenly spaced."""
+    sensors = Sensors(bag, robot, run.settings, ())
+    index, steps = Index(sensors), list(in_order(run.steps))
+    cameras = [topic for topic in index.stamps if topic.endswith("/image")]
+
+    def seen(step: Step) -> list[tuple[str, int]]:
+        return [(topic, index.at(topic, step.now_ns) or 0) for topic in (_JOINTS, *cameras)]
+
+    kept = list(_commanded(steps))
+    inputs = Inputs(sensors, index, (use for step, *_ in kept if step for use in seen(step)))
+    chunks = (bag.decoded(topic, data) for topic, _, data in bag.serialized([_CHUNKS]))
+    playing: Chunk | None = None
+    playing_key = 0
+    for step, task, key, words in kept:
+        if not step:
+            yield None
+            continue
+        if key != playing_key:
+            found = next((m for m in chunks if messages.checksum(m) == key), None)
+            if not found:
+                raise InputError(f"{bag.path} lacks a chunk that the arm followed")
+            playing, playing_key = messages.to_chunk(robot, found), key
+        assert playing
+        joints, *pictures = (inputs.take(*use) for use in seen(step))
+        names = (f"observation.images.{topics.camera_of(topic)}" for topic in cameras)
+        yield {
+            "task": task,
+            "feedback": "; ".join(words),
+            "observation.state": joints.astype(np.float32),
+            "action": np.asarray(step.values, np.float32),
+            "correction": playing.residual_at(step.now_ns + robot.period_ns).astype(np.float32),
+            **dict(zip(names, pictures, strict=True)),
+        }
+
+
+def _commanded(steps: list[Step]) -> Iterator[tuple[Step | None, str, int, list[str]]]:
+    """Each tick that followed a chunk, with its task, that chunk and the words since the last."""
+    task, key, words = "", 0, list[str]()
+    for step in steps:
+        if step.call == "hear":
+            words.append(step.text)
+        elif step.node != "control":
+            continue
+        elif step.call == "chunk":
+            key = dict(step.used)[_CHUNKS]
+        elif step.call == "tick" and key and step.values is not None:
+            yield step, task, key, words
+            words = []
+        elif step.call == "start" or (key and step.values is None):
+            task, key = step.text if step.call == "start" else task, 0
+            yield None, task, key, []
+    yield None, task, key, []
+
+
+def _create(folder: Path, robot: Robot, frame: dict[str, Any]) -> Any:
+    try:
+        from lerobot.datasets.lerobot_dataset import LeRobotDataset
+    except ImportError as error:
+        raise RaguError("exporting needs LeRobot: install ragu's lerobot extra") from error
+    joints = {"dtype": "float32", "shape": robot.home.shape, "names": list(robot.joint_names)}
+    features: dict[str, Any] = dict.fromkeys(("observation.state", "action", "correction"), joints)
+    features["feedback"] = {"dtype": "string", "shape": (1,), "names": None}
+    for key, value in frame.items():
+        if key.startswith("observation.images."):
+            axes = ["height", "width", "channels"]
+            features[key] = {"dtype": "video", "shape": value.shape, "names": axes}
+    fps = round(1 / robot.period_s)
+    return LeRobotDataset.create("local/ragu", fps, features, folder, robot_type=robot.name)

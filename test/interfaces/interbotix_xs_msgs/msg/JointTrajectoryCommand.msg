@@ -1,0 +1,3 @@
+string cmd_type
+string name
+trajectory_msgs/JointTrajectory traj

@@ -1,0 +1,13 @@
+"""`ragu-node`, on a computer whose date jumps an hour: on at SIGUSR1, and back at SIGUSR2."""
+
+import signal
+import sys
+
+from ragu_nodes import main
+from ragu_nodes.node import RaguNode
+
+HOUR_NS, offsets, now_ns = 3600 * 10**9, [], RaguNode.now_ns
+signal.signal(signal.SIGUSR1, lambda *_: offsets.append(HOUR_NS))
+signal.signal(signal.SIGUSR2, lambda *_: offsets.append(-HOUR_NS))
+RaguNode.now_ns = lambda node: now_ns(node) + sum(offsets)
+sys.exit(main.main())

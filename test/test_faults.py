@@ -1,0 +1,310 @@
+"""Faults in a moving hardware graph. Lateness is counted in commands, so load cannot change it."""
+
+import signal
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from bench_rig import CIRCLING_RAD_S, Circling, on_the_bench, rig_file, served
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from test_control import assert_within_limits
+
+from ragu_core.robot.description import load_robot
+from ragu_nodes import messages, topics
+from ragu_tools.replay.bag import open_bag
+
+CAMERAS = {"franka": "wrist", "aloha": "right_wrist"}
+TIMEOUTS_S = {"state": 0.3, "image": 0.5, "chunk": 1.0, "node": 1.5}
+# What control hears of each node, and so which deadline the node's silence runs into.
+HEARD_AS = {
+    "arm": "state",
+    "cameras": "image",
+    "policy": "chunk",
+    "residual": "chunk",
+    "recorder": "node",
+}
+
+
+def start(processes, name):
+    processes.start_node(name, "jumping_clock")
+
+
+@pytest.fixture(scope="module", params=list(CAMERAS))
+def bench(request, tmp_path_factory):
+    robot, folder = load_robot(request.param), tmp_path_factory.mktemp("bench")
+    policy = Circling(robot, CAMERAS[robot.name])
+    with served(robot, policy) as address:
+        changes = {
+            "robot": robot.name,
+            "rig": rig_file(folder, *policy.cameras),
+            "record": str(folder / "bag"),
+            "policy.server": address,
+            "guidance.enabled": False,
+            "control.chunk_timeout_s": TIMEOUTS_S["chunk"],
+            "control.node_timeout_s": TIMEOUTS_S["node"],
+            "control.max_tracking_error_rad": 0.1,
+        }
+        with on_the_bench([robot.name], changes, start) as rig:
+            rig.policy, rig.folder, watcher = policy, folder, rig.watcher
+            for topic in (topics.JOINT_STATES, topics.image(*policy.cameras), topics.CHUNK):
+                topic.subscribe(watcher.client.node, watcher.seen[topic].append)
+            yield rig
+
+
+@pytest.fixture
+def rig(bench):
+    """Moving at full speed. Afterwards, every command must have kept the limits."""
+    watcher = bench.watcher
+    bench.inject("")
+    bench.policy.spoil = None
+    watcher.insist("done")
+    until_still(bench)
+    for name, process in bench.processes.by_name.items():
+        if process.poll() is not None:
+            if name == "recorder":
+                (bench.folder / "bag").rename(bench.folder / f"bag{process.pid}")
+            start(bench.processes, name)
+    watcher.seen[topics.COMMAND].clear()
+    bench.events.clear()
+    while True:  # a loaded machine may trip a time-out of its own on the way
+        watcher.insist("done", "enable", "resume", "start")
+        if watcher.client.spin_until(lambda: sum(at_speed(bench)[-4:]) == 4, 5):
+            break
+    yield bench
+    bench.assert_sent_within_limits()
+    for commands in runs_of_commands(bench):
+        assert_within_limits(bench.robot, commands)
+
+
+def runs_of_commands(rig):
+    """Control's stream breaks after a repeated command, or when control is another process."""
+    sent, commands = rig.watcher.seen[topics.COMMAND], rig.watcher.commands()
+    other = np.diff([hash(m.header.frame_id) for m in sent]) != 0
+    repeated = np.append(False, ~np.diff(commands, axis=0).any(axis=1))[:-1]
+    return np.split(commands, np.flatnonzero(other | repeated) + 1)
+
+
+def at_speed(rig):
+    """For each command, whether it is still a whole step from the one before."""
+    commands = rig.watcher.commands()
+    if len(commands) < 2:
+        return np.zeros(len(commands), bool)
+    steps = np.linalg.norm(np.diff(commands[:, : 6 + (rig.robot.name == "franka")], axis=0), axis=1)
+    return np.append(False, steps > 0.7 * CIRCLING_RAD_S * rig.robot.period_s)
+
+
+def until_still(rig):
+    """Until the arm has been told nothing new for a while."""
+
+    def told():
+        runs = rig.sent()
+        return runs[-1][1][-1].tolist() if runs else None
+
+    for _ in range(40):
+        before = told(), rig.watcher.commands(-1).tolist()
+        rig.watcher.wait(0.35)
+        if before == (told(), rig.watcher.commands(-1).tolist()):
+            return
+    pytest.fail("the arm goes on moving")
+
+
+def last_heard_ns(rig, what):
+    seen = rig.watcher.seen
+    if what == "chunk":
+        return max(m.observed_ns for m in seen[topics.CORRECTED_CHUNK])
+    heard = {
+        "state": [m for m in seen[topics.JOINT_STATES][-500:] if m.header.frame_id],
+        "image": seen[topics.image(*rig.policy.cameras)],
+        "node": [m for m in seen[topics.DIAGNOSTICS] if m.status[0].name == "ragu/recorder"],
+    }[what]
+    return messages.stamp_of(heard[-1].header)
+
+
+def assert_stops_by(rig, deadline_ns):
+    stamps_ns = np.array([messages.stamp_of(m.header) for m in rig.watcher.seen[topics.COMMAND]])
+    assert at_speed(rig)[stamps_ns > deadline_ns].sum() <= 2
+
+
+def assert_stops_for_want_of(rig, what):
+    until_still(rig)
+    assert_stops_by(rig, last_heard_ns(rig, what) + 1e9 * TIMEOUTS_S[what])
+
+
+def assert_rests_near(rig, command):
+    """No further on than two ticks' travel, and the braking."""
+    until_still(rig)
+    columns, rows = next(run for run in reversed(rig.sent()) if run[0][0] == 0)
+    braking = CIRCLING_RAD_S**2 / rig.robot.max_acceleration[0]
+    assert np.abs(rows[-1] - command[columns]).max() < 2 * CIRCLING_RAD_S * 0.02 + braking
+
+
+@pytest.mark.parametrize("fate", ["frozen", "killed"])
+@pytest.mark.parametrize("name", [*HEARD_AS, "control"])
+def test_a_node_that_freezes_or_dies_stops_the_arm(rig, name, fate):
+    """The next test's arm moves only once this one's node has thawed or been restarted."""
+    process = rig.processes.by_name[name]
+    process.send_signal(signal.SIGSTOP if fate == "frozen" else signal.SIGKILL)
+    try:
+        if name == "control":
+            rig.watcher.until(lambda: not rig.armed)
+            assert_rests_near(rig, rig.watcher.commands()[-1])
+        else:
+            assert_stops_for_want_of(rig, HEARD_AS[name])
+    finally:
+        process.send_signal(signal.SIGCONT)
+    if (name, fate) == ("arm", "frozen"):
+        rig.watcher.until(lambda: not rig.armed)
+    if (name, fate) == ("recorder", "killed"):
+        with open_bag(rig.folder / "bag") as bag:
+            assert len(bag.run().steps) > 100
+
+
+@pytest.mark.parametrize(
+    ("fault", "what"),
+    [("no joint states", "state"), ("nan", "state"), ("1e300", "state"), ("no images", "image")],
+)
+def test_a_sensor_that_stops_or_talks_nonsense_stops_the_arm(rig, fault, what):
+    rig.inject(fault)
+    assert_stops_for_want_of(rig, what)
+    assert rig.armed == (what == "image")
+
+
+def test_shuffled_joint_names_change_nothing(rig):
+    rig.inject("shuffled")
+    count = len(rig.watcher.commands())
+    rig.watcher.until(lambda: at_speed(rig)[count:].sum() * rig.robot.period_s > 0.8)
+    assert np.ptp(rig.watcher.commands()[:, 1:5], axis=0).max() < 0.1
+
+
+@pytest.mark.parametrize("value", [np.nan, 1e30])
+def test_a_policy_that_talks_nonsense_stops_the_arm(rig, value):
+    rig.policy.spoil = value
+    assert_stops_for_want_of(rig, "chunk")
+    assert np.ptp(rig.watcher.commands()[:, 1]) < 0.1
+
+
+def test_late_reordered_and_spoilt_chunks_are_not_followed(rig):
+    """The test takes the residual node's place."""
+    watcher, node, robot = rig.watcher, rig.watcher.client.node, rig.robot
+    rig.processes.by_name["residual"].terminate()
+    watcher.until(lambda: not node.count_publishers(topics.CORRECTED_CHUNK.name))
+    outlet, health = (
+        replace(topics.CORRECTED_CHUNK, depth=10).publisher(node),
+        topics.DIAGNOSTICS.publisher(node),
+    )
+    chunks, mode = watcher.seen[topics.CHUNK], ["honest"]
+
+    def relay():
+        health.publish(DiagnosticArray(status=[DiagnosticStatus(name="ragu/residual")]))
+        latest = messages.to_chunk(robot, chunks[-1])
+        if mode[0] == "honest":
+            outlet.publish(chunks[-1])
+        for age_ns in (10**8 * 9, 10**10, -(10**10)) if mode[0] != "nan" else ():
+            astray = replace(
+                latest, observed_ns=followed_ns - age_ns, residual=latest.residual + 0.5
+            )
+            outlet.publish(messages.from_chunk(robot, chunks[-1].episode, astray))
+        if mode[0] == "nan":
+            message = messages.from_chunk(robot, chunks[-1].episode, latest)
+            message.nominal[0] = np.nan
+            outlet.publish(message)
+
+    followed_ns = 0
+    timer = node.create_timer(0.1, relay)
+    try:
+        watcher.insist("resume", "start")
+        count, followed_ns = len(watcher.commands()), watcher.episode.since_ns
+        watcher.until(lambda: at_speed(rig)[count:].sum() * robot.period_s > 0.6)
+        mode[0], followed_ns = "late", chunks[-1].observed_ns
+        watcher.wait(0.3)
+        until_still(rig)
+        assert_stops_by(rig, followed_ns + 1e9 * TIMEOUTS_S["chunk"])
+        mode[0] = "nan"
+        watcher.until(lambda: any("not finite" in problem for problem in watcher.problems()))
+        assert np.ptp(watcher.commands()[:, 1:5], axis=0).max() < 0.1
+    finally:
+        node.destroy_timer(timer)
+        node.destroy_publisher(outlet)
+        watcher.seen[topics.CORRECTED_CHUNK].clear()
+
+
+@pytest.mark.parametrize("jump", [signal.SIGUSR1, signal.SIGUSR2])
+def test_a_clock_jump_stops_the_arm(rig, jump):
+    ours = [process for name, process in rig.processes.by_name.items() if name != "stand-in"]
+    for process in ours:
+        process.send_signal(jump)
+    try:
+        rig.watcher.until(lambda: rig.watcher.episode.stopped and not rig.armed)
+        until_still(rig)
+        jumped = [
+            abs(messages.stamp_of(m.header) - last_heard_ns(rig, "state")) > 10**12
+            for m in rig.watcher.seen[topics.COMMAND]
+        ]
+        assert at_speed(rig)[jumped].sum() <= 2
+    finally:
+        for process in ours:
+            process.send_signal(signal.SIGUSR1 + signal.SIGUSR2 - jump)
+
+
+@pytest.mark.parametrize(
+    "topic", [topics.COMMAND, topics.CHUNK, topics.SIM_STATE], ids=lambda t: t.name
+)
+def test_another_run_on_the_domain_stops_the_arm_and_cannot_move_it(rig, topic):
+    watcher, node = rig.watcher, rig.watcher.client.node
+    outlet = topic.publisher(node)
+    try:
+        watcher.until(lambda: watcher.episode.stopped)
+        until_still(rig)
+        assert watcher.call("resume")
+        if topic == topics.COMMAND:
+            assert "second publisher" in watcher.call("enable")
+            count, told = len(watcher.commands()), len(rig.sent()[-1][1])
+            outlet.publish(watcher.seen[topics.COMMAND][0])
+            watcher.until(lambda: len(watcher.commands()) > count)
+            del watcher.seen[topics.COMMAND][count:]
+            assert not np.ptp(rig.sent()[-1][1][told - 1 :], axis=0).any()
+    finally:
+        node.destroy_publisher(outlet)
+
+
+@pytest.mark.parametrize(("fault", "cause"), [("blocked", "tracking_error"), ("force", "45 N")])
+def test_contact_stops_the_arm_until_a_resume(rig, fault, cause):
+    if fault == "force" and rig.robot.name == "aloha":
+        pytest.skip("ALOHA reports no force")
+    rig.inject(fault)
+    rig.watcher.until(lambda: rig.watcher.episode.stopped)
+    assert cause in rig.watcher.episode.fault
+    rig.inject("")
+    until_still(rig)
+    assert "resume first" in rig.watcher.call("start")
+
+
+def test_after_a_reflex_the_plan_is_gone_before_the_arm_recovers(rig):
+    watcher = rig.watcher
+    if rig.robot.name == "aloha":
+        assert watcher.call("disable") is None
+        assert "no error recovery" in watcher.call("recover")
+        return
+    assert "no fault" in watcher.call("recover")
+    rig.inject("reflex")
+    watcher.until(lambda: watcher.episode.stopped and not rig.armed)
+    watcher.until(lambda: "cartesian_reflex" in watcher.call("enable"))
+    until_still(rig)
+    rig.events.clear()
+    assert watcher.call("recover") is None
+    watcher.insist("enable")
+    watcher.wait(0.4)
+    assert rig.events["recovery"] == ["error recovery", "hardware active", "controllers active"]
+    assert not rig.events["trajectories"]
+
+
+def test_ctrl_c_leaves_the_arm_at_rest(rig):
+    ours = [process for name, process in rig.processes.by_name.items() if name != "stand-in"]
+    for process in ours:
+        process.send_signal(signal.SIGINT)
+    pressed_ns = rig.watcher.client.node.get_clock().now().nanoseconds
+    rig.watcher.until(lambda: all(process.poll() is not None for process in ours))
+    assert [process.returncode for process in ours] == [0] * len(ours)
+    until_still(rig)
+    assert_stops_by(rig, pressed_ns)
+    assert np.abs(np.diff(rig.sent()[-1][1][-2:], axis=0)).max() < 0.003
