@@ -18,6 +18,8 @@ class Outcome(Record):
     transcript: tuple[tuple[int, str], ...] = ()
     fault: str | None = None
     """Why the arm never moved."""
+    stop: str | None = None
+    """Why control stopped the arm."""
     sparc: float | None = None
     path_m: float | None = None
     speed_m_s: float | None = None
@@ -42,6 +44,7 @@ def summary(episodes: Sequence[tuple[int, Outcome]]) -> dict[str, Any]:
         **_means(successes, "sparc", "path_m", "speed_m_s", "duration_s"),
         "mean_words": _mean(len(outcome.transcript) for outcome in outcomes),
         "failed_seeds": [seed for seed, outcome in episodes if not outcome.success],
+        "stops": sum(bool(outcome.stop) for outcome in outcomes),
         "faults": Counter(outcome.fault for outcome in outcomes if outcome.fault),
     }
 

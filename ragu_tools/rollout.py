@@ -117,6 +117,7 @@ class Rollout:
             progress=score.progress,
             duration_s=score.elapsed_s,
             transcript=tuple(operator.transcript) if operator else (),
+            stop=self._controller.fault,
             inference_ms=1000 * median(self._inferences_s) if self._inferences_s else None,
             waypoint_error_m=perception.waypoint_error_m if perception else None,
             **motion_of(tools, self._robot.period_s)._asdict(),

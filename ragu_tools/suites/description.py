@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, ConfigDict, Field, StrictInt
+from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
 from ragu_core.configuration import Layer, configure, shipped_file
 from ragu_core.errors import InputError
@@ -29,6 +29,8 @@ _Names = Annotated[
     list[str], BeforeValidator(lambda names: listed(names) if isinstance(names, str) else names)
 ]
 _Settings = Annotated[dict[str, Any], BeforeValidator(lambda settings: settings or {})]
+# By way of text, so that `yes` is not read as 1.
+_Count = Annotated[int, BeforeValidator(str)]
 
 
 class Table(Record):
@@ -44,11 +46,18 @@ class Table(Record):
     settings: _Settings = Field(default={})
     variants: dict[str, _Settings] = Field(default={"": {}}, min_length=1)
     grid: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field(default={})
-    episodes: StrictInt = Field(default=100, ge=1, le=10**6)
-    seed: StrictInt = Field(default=0, ge=0, le=900_000_000)
-    delay_ms: StrictInt = Field(default=Conditions.delay_ms, ge=0, le=10_000)
+    episodes: _Count = Field(default=100, ge=1, le=10**6)
+    seed: _Count = Field(default=0, ge=0, le=900_000_000)
+    delay_ms: _Count = Field(default=Conditions.delay_ms, ge=0, le=10_000)
     feedback: Literal["honest", "withheld", "shuffled"] = "honest"
-    wrong_words: StrictInt = Field(default=0, ge=0, le=100)
+    wrong_words: _Count = Field(default=0, ge=0, le=100)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_empty_keys(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        return {key: value for key, value in data.items() if value is not None}
 
 
 class Suite(Table):

@@ -18,7 +18,7 @@ _LABELS = ("table", "task", "shift", "method", "variant")
 _MEASURES = (
     *("episodes", "successes", "rate", "wilson95_low", "wilson95_high", "held", "progress"),
     *("sparc", "path_m", "speed_m_s", "duration_s", "inference_ms", "waypoint_error_m"),
-    "mean_words",
+    *("mean_words", "stops"),
 )
 
 
