@@ -1,5 +1,6 @@
 """gym-aloha's scenes, with their physics untouched and wrist cameras of our own."""
 
+from collections.abc import Callable
 from importlib.metadata import distribution
 from pathlib import Path
 
@@ -17,7 +18,9 @@ _FINGERTIPS_M = 0.145
 
 
 class AlohaWorld(World):
-    def __init__(self, scene: str, detailed: bool) -> None:
+    def __init__(
+        self, scene: str, detailed: bool, furnish: Callable[[mujoco.MjSpec], None] | None = None
+    ) -> None:
         # Located, not imported: the package's own import starts dm_control and its renderer.
         assets = Path(str(distribution("gym-aloha").locate_file("gym_aloha/assets")))
         spec = mujoco.MjSpec.from_file(str(assets / f"bimanual_viperx_{scene}.xml"))
@@ -30,6 +33,8 @@ class AlohaWorld(World):
             site.group = 4
         if not detailed:
             _lighten(spec, assets)
+        if furnish:
+            furnish(spec)
         super().__init__(load_robot("aloha"), spec)
 
     def command(self, joints: Floats) -> None:

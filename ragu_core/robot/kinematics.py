@@ -7,9 +7,11 @@ import numpy as np
 import pinocchio as pin
 
 from ragu_core.arrays import Floats
-from ragu_core.robot.description import Robot
+from ragu_core.robot.description import Robot, joints_carrying
 
 _DAMPING = 1e-4 * np.eye(6)
+# A waist also swings the other arm, and may swing it into the table.
+_SHARED_MOBILITY = 0.05
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,9 @@ class Kinematics:
         self._in_v = np.array([joint.idx_v for joint in joints])
         self._q = pin.neutral(self._model)
         self._tools = [self._model.getFrameId(arm.tool_frame) for arm in robot.arms]
+        chains = [joints_carrying(self._model, arm.tool_frame) for arm in robot.arms]
+        carried = np.array([sum(joint.id in chain for chain in chains) for joint in joints])
+        self._mobility = np.where(carried > 1, _SHARED_MOBILITY, 1.0)
 
     def base_from_tool(self, joints: Floats, arm: int = 0) -> Floats:
         """(4, 4) pose of the point between the fingertips."""
@@ -63,7 +68,8 @@ class Kinematics:
                 ]
             )
             jacobian = self.jacobian(joints, arm)
-            joints = joints + jacobian.T @ np.linalg.solve(jacobian @ jacobian.T + _DAMPING, error)
+            across = self._mobility[:, None] * jacobian.T
+            joints = joints + across @ np.linalg.solve(jacobian @ across + _DAMPING, error)
         return joints
 
     def capsules(self, joints: Floats) -> Capsules:
