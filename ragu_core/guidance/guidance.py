@@ -43,7 +43,7 @@ class Guidance:
         self._itinerary = Itinerary(routes, settings.anchor)
         self._first: Floats | None = None
         self._replay: Replay | None = None
-        self._misses = 0
+        self._misses, self._is_gripping = 0, False
         self._try_afresh()
 
     def follow(self, routes: Routes) -> None:
@@ -75,7 +75,9 @@ class Guidance:
         self._update(seen, here.positions[0])
         insists = self._turns.insists or settings.replay or (corrected and settings.patience_s > 0)
         course = self._course(here, seen.joints, insists)
-        if settings.replay:
+        if self._is_gripping and not insists:
+            rows, self.trusted = policy.sample(seen, rng), True
+        elif settings.replay:
             arm = itinerary.routes.arm
             self._replay = self._replay or Replay(self._robot, arm, seen.joints, self._period_s)
             rows, self.chosen = self._replay.rows(course, seen.joints, settings.speed_m_s), 0
@@ -99,13 +101,14 @@ class Guidance:
         itinerary, before = self._itinerary, self._itinerary.phase
         opening = seen.joints[self._arm.gripper_index]
         itinerary.update(seen.stamp_ns, tool, opening, self._may_end())
+        # A policy that has begun to close or open its fingers knows best when to move off.
+        self._is_gripping = self.trusted and itinerary.fingers_busy
         if itinerary.phase != before:
             self._misses += itinerary.phase == Phase.REACH
             self._try_afresh()
         work = itinerary.paths()[0, -1:] if itinerary.phase == Phase.CARRY else itinerary.work()
-        self._turns.update(
-            seen.stamp_ns, Zone(work, _NEAR_M).holds(tool) or self.trusted, self.trusted
-        )
+        trusted = self._handover.trusted
+        self._turns.update(seen.stamp_ns, trusted or Zone(work, _NEAR_M).holds(tool), trusted)
 
     def _may_end(self) -> bool:
         """A stroke is not given up until the policy has had a second turn to finish it."""
@@ -117,11 +120,11 @@ class Guidance:
         and a drawer that is in hand has only one way to go."""
         itinerary, radius_m = self._itinerary, self._settings.handover_m
         if itinerary.phase == Phase.REACH:
-            may = not (itinerary.reopening or itinerary.routes.searching or self._misses % 2)
+            may = not (itinerary.reopening or itinerary.routes.searching)
         else:
             may = itinerary.phase == Phase.CARRY and itinerary.category.name != "open"
         is_near = Zone(itinerary.work(), _WATCHED_WITHIN * radius_m).holds(tool)
-        return Zone(itinerary.work(), radius_m) if may and is_near else None
+        return Zone(itinerary.work(), radius_m) if may and is_near and self._misses % 2 == 0 else None
 
     def _doubt(self) -> float:
         sigma_m = self._itinerary.routes.sigmas_m[self._itinerary.phase != Phase.REACH]

@@ -42,6 +42,13 @@ class Itinerary:
         return self._tracker.dwell_s
 
     @property
+    def fingers_busy(self) -> bool:
+        """Whether they are still closing on the object, or letting it go."""
+        if self.phase == Phase.DONE:
+            return not self._tracker.is_open
+        return self.phase == Phase.CARRY and self._tracker.is_closing
+
+    @property
     def reopening(self) -> bool:
         """After a miss the fingers open above the object, or they would shove it about."""
         return self.phase == Phase.REACH and not self._tracker.is_open

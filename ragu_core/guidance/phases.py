@@ -1,4 +1,4 @@
-"""Which part of a pick-and-place the arm is in, judged from its gripper's opening."""
+"""Which part of a task with a grasp the arm is in, judged from its gripper's opening."""
 
 from enum import IntEnum
 
@@ -22,7 +22,7 @@ class PhaseTracker:
 
     def __init__(self) -> None:
         self.phase = Phase.REACH
-        self.is_open = True
+        self.is_open, self.is_closing = True, False
         self.dwell_s = 0.0
         """How long the fingers may still need before the arm moves off."""
         self._reached_ns = 0
@@ -32,7 +32,7 @@ class PhaseTracker:
         then_ns, before = self._previous or (stamp_ns, opening)
         self._previous = stamp_ns, opening
         rate = (opening - before) / max((stamp_ns - then_ns) * 1e-9, 1e-3)
-        self.is_open = opening >= _OPEN_OPENING
+        self.is_open, self.is_closing = opening >= _OPEN_OPENING, rate < -_MOVING_PER_S
         is_opening = rate > _MOVING_PER_S or self.is_open
         # Chunks planned before the grasp are still playing, and may open the fingers for a moment.
         committed = self.phase == Phase.CARRY and stamp_ns - self._reached_ns < _COMMITTED_NS

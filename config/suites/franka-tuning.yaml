@@ -1,0 +1,19 @@
+title: Tuning every guided method, on seeds that no result uses
+tasks: [franka/banana-in-bowl, franka/shelf-to-plate, franka/open-drawer, franka/close-microwave, franka/wipe-table]
+shifts: [camera]
+seed: 500000
+episodes: 10
+settings: {perception.detector: simulated, perception.added_error_m: 0.015}
+tables:
+  - title: ragu-paper
+    methods: [ragu-paper]
+    grid: {guidance.weight: [3, 10, 30, 100, 300], guidance.speed_m_s: [0.15, 0.25]}
+  - title: attract
+    methods: [attract]
+    grid: {guidance.weight: [1, 3, 10, 30, 100], guidance.tube_m: [0, 0.06]}
+  - title: replay
+    methods: [replay]
+    grid: {guidance.speed_m_s: [0.1, 0.15, 0.2, 0.25, 0.3], guidance.anchor: [true, false]}
+  - title: ragu
+    methods: [ragu]
+    grid: {guidance.tube_m: [0, 0.01, 0.02], guidance.handover_m: [0.08, 0.11, 0.14]}
