@@ -237,7 +237,7 @@ def test_only_a_policy_that_keeps_naming_one_nearby_spot_takes_over(franka, asid
 def test_the_second_phase_starts_where_the_grasp_really_was(category, end_moves_by):
     grasp, off = np.array([0.5, 0, 0.05]), np.array([0.02, -0.03, 0.01])
     routes = replace(straight_routes(grasp + 0.2, grasp), category=category)
-    itinerary = Itinerary(routes, anchors=True)
+    itinerary = Itinerary(routes, GuidanceSettings())
     itinerary.update(0, grasp + off, opening=0.5, may_end=False)
     moved = itinerary.paths()[0] - routes.paths[0, 1]
     np.testing.assert_allclose(moved[[0, -1]], [off, off * end_moves_by], atol=1e-12)

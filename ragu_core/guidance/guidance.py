@@ -40,7 +40,7 @@ class Guidance:
         self._robot, self._settings, self._period_s = robot, settings, period_s
         self._chain, self._arm = chain_of(robot, routes.arm), robot.arms[routes.arm]
         self._idle = _other_arms(robot, routes.arm)
-        self._itinerary = Itinerary(routes, settings.anchor)
+        self._itinerary = Itinerary(routes, settings)
         self._first: Floats | None = None
         self._replay: Replay | None = None
         self._misses, self._is_gripping = 0, False
@@ -124,7 +124,9 @@ class Guidance:
         else:
             may = itinerary.phase == Phase.CARRY and itinerary.category.name != "open"
         is_near = Zone(itinerary.work(), _WATCHED_WITHIN * radius_m).holds(tool)
-        return Zone(itinerary.work(), radius_m) if may and is_near and self._misses % 2 == 0 else None
+        return (
+            Zone(itinerary.work(), radius_m) if may and is_near and self._misses % 2 == 0 else None
+        )
 
     def _doubt(self) -> float:
         sigma_m = self._itinerary.routes.sigmas_m[self._itinerary.phase != Phase.REACH]

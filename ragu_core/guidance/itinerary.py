@@ -6,6 +6,7 @@ from ragu_core.arrays import Floats
 from ragu_core.demos.categories import category_named
 from ragu_core.guidance.phases import Phase, PhaseTracker
 from ragu_core.retrieval.routes import Routes
+from ragu_core.settings import GuidanceSettings
 
 _RELEASED_WITHIN_M = 0.12
 _TOUCHED_M = 0.015
@@ -15,10 +16,10 @@ _WIPED_M = 0.08
 
 
 class Itinerary:
-    def __init__(self, routes: Routes, anchors: bool) -> None:
-        self.routes, self._anchors = routes, anchors
+    def __init__(self, routes: Routes, settings: GuidanceSettings) -> None:
+        self.routes, self._anchors = routes, settings.anchor
         self.category = category_named(routes.category)
-        self.phase, self._tracker = Phase.REACH, PhaseTracker()
+        self.phase, self._tracker = Phase.REACH, PhaseTracker(settings.empty_opening)
         self._taken_at: Floats | None = None
 
     def update(self, stamp_ns: int, tool: Floats, opening: float, may_end: bool) -> None:

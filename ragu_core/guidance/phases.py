@@ -2,7 +2,8 @@
 
 from enum import IntEnum
 
-_EMPTY_OPENING = 0.04
+from ragu_core.settings import GuidanceSettings
+
 _OPEN_OPENING = 0.9
 _MOVING_PER_S = 0.2
 _FULL_TRAVEL_S = 0.8
@@ -20,7 +21,8 @@ class PhaseTracker:
     Closing on nothing, or losing the object, sends the arm back to reach; letting go at the
     destination ends the task."""
 
-    def __init__(self) -> None:
+    def __init__(self, empty_opening: float = GuidanceSettings().empty_opening) -> None:
+        self._empty_opening = empty_opening
         self.phase = Phase.REACH
         self.is_open, self.is_closing = True, False
         self.dwell_s = 0.0
@@ -42,7 +44,7 @@ class PhaseTracker:
         if self.phase == Phase.CARRY and is_opening and at_release:
             self.phase = Phase.DONE
         elif self.phase != Phase.DONE:
-            gripping = not is_opening and opening > _EMPTY_OPENING
+            gripping = not is_opening and opening > self._empty_opening
             self.phase = Phase.CARRY if gripping else Phase.REACH
         closing = self.phase == Phase.CARRY and abs(rate) > _MOVING_PER_S
         self.dwell_s = _FULL_TRAVEL_S * opening * closing

@@ -5,18 +5,22 @@ import pinocchio as pin
 
 from ragu_core.arrays import Floats
 from ragu_core.guidance.steering import Course
+from ragu_core.robot.chain import chain_of
 from ragu_core.robot.description import Robot
 from ragu_core.robot.kinematics import Kinematics
 
 _CHUNK_S = 1.6
+_RIGHTING_RAD_S = 1.2
 
 
 class Replay:
-    """The tool keeps the tilt that it has at `joints`."""
+    """The tool is turned to point down. It points along its axis that leads from the wrist."""
 
     def __init__(self, robot: Robot, arm: int, joints: Floats, period_s: float) -> None:
         self._kinematics, self._arm, self._period_s = Kinematics(robot), arm, period_s
-        self._first = self._kinematics.base_from_tool(joints, arm)[:3, :3]
+        tool = chain_of(robot, arm).placements[-1]
+        from_wrist = tool[:, :3].T @ tool[:, 3]
+        self._pointing = np.sign(from_wrist) * np.eye(3)[np.abs(from_wrist).argmax()]
 
     def rows(self, course: Course, joints: Floats, speed_m_s: float) -> Floats:
         """(H, D) along the first candidate, which pruning found the most typical."""
@@ -25,12 +29,16 @@ class Replay:
         headings = np.nan_to_num(
             course.headings(count, self._period_s), nan=np.arctan2(now[1, 1], now[0, 1])
         )
-        turns = headings - np.arctan2(self._first[1, 1], self._first[0, 1])
-        rows = []
-        for target, turn in zip(
-            course.targets(count, self._period_s, speed_m_s)[0], turns, strict=True
+        rotation, rows = now[:3, :3], []
+        for target, heading in zip(
+            course.targets(count, self._period_s, speed_m_s)[0], headings, strict=True
         ):
-            goal = pin.SE3(pin.exp3(np.array([0, 0, turn])) @ self._first, target).homogeneous
+            x, y, z = rotation @ self._pointing
+            tilt = min(np.arctan2(np.hypot(x, y), -z), _RIGHTING_RAD_S * self._period_s)
+            rotation = pin.exp3(tilt * np.array([-y, x, 0]) / (np.hypot(x, y) + 1e-9)) @ rotation
+            turn = heading - np.arctan2(rotation[1, 1], rotation[0, 1])
+            rotation = pin.exp3(np.array([0, 0, turn])) @ rotation
+            goal = pin.SE3(rotation, target).homogeneous
             joints = self._kinematics.reach(joints, goal, self._arm, steps=1)
             rows.append(joints := np.clip(joints, robot.lower, robot.upper))
         return np.array(rows)

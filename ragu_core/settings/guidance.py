@@ -47,4 +47,5 @@ class GuidanceSettings(Record):
         0.06, "The gripper may change state only this close to a waypoint. 0: anywhere.", 0, 0.5
     )
     grasp_height_m: float = setting(0.006, "Nor may it close any higher above the grasp.", 0, 0.5)
+    empty_opening: float = setting(0.04, "A gripper that closes further holds nothing.", 0, 0.8)
     gripper_timeout_s: float = setting(3.0, "A policy that insists this long gets its way.", 0, 60)

@@ -26,6 +26,7 @@ def add(commands: Any) -> None:
     ):
         words = f"flow only; default: {default}"
         policy.add_argument(name, type=between(low, high), default=default, metavar="N", help=words)
+    policy.add_argument("--cameras", metavar="A,B", help="flow only; default: all of the task's")
     policy.add_argument("--no-joint-noise", action="store_true", help="ACT only")
     _add_training(policy)
 

@@ -9,11 +9,12 @@ from pathlib import Path
 import numpy as np
 
 from ragu_core.configuration import configure
-from ragu_core.errors import InputError, RaguError
+from ragu_core.errors import InputError, RaguError, unknown
 from ragu_core.files import replacing
 from ragu_core.policies.flow_network import FlowShape, words_of
 from ragu_core.policies.flow_training import join_frames, train_flow_policy
 from ragu_core.robot.description import Robot, load_robot
+from ragu_core.settings.declaring import listed
 from ragu_sim.demonstrations import demonstrate
 from ragu_sim.pushed_frames import in_turn
 from ragu_sim.tasks.catalogue import TASKS, on_task
@@ -38,11 +39,14 @@ def run(arguments: argparse.Namespace) -> Report:
 def _flow(arguments: argparse.Namespace, robot: Robot) -> int:
     tasks = [TASKS[scene] for scene in arguments.scenes]
     wordings = " ".join(wording for task in tasks for wording in task.wordings)
+    cameras = tuple(listed(arguments.cameras or "")) or tasks[0].cameras
+    for camera in set(cameras) - set(tasks[0].cameras):
+        raise unknown("camera", camera, tasks[0].cameras)
     shape = FlowShape(
         robot=robot.name,
         joint_names=robot.joint_names,
-        cameras=tasks[0].cameras,
-        wrist_cameras=tasks[0].wrist_cameras,
+        cameras=cameras,
+        wrist_cameras=tuple(name for name in tasks[0].wrist_cameras if name in cameras),
         words=tuple(sorted(words_of(wordings))),
         period_s=robot.period_s,
         rows=arguments.rows,
