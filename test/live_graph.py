@@ -13,7 +13,7 @@ from std_srvs.srv import Trigger
 from ragu_nodes import messages, topics
 from ragu_tools.ros import ros_client
 
-START_S = 120
+START_S = 90
 
 
 class Watcher:

@@ -57,19 +57,21 @@ def rig(bench):
     watcher = bench.watcher
     bench.inject("")
     bench.policy.spoil = None
-    watcher.insist("done")
-    until_still(bench)
     for name, process in bench.processes.by_name.items():
         if process.poll() is not None:
             if name == "recorder":
                 (bench.folder / "bag").rename(bench.folder / f"bag{process.pid}")
             start(bench.processes, name)
+    watcher.insist("done")
+    until_still(bench)
     watcher.seen[topics.COMMAND].clear()
     bench.events.clear()
-    while True:  # a loaded machine may trip a time-out of its own on the way
+    for _ in range(4):  # a loaded machine may trip a time-out of its own on the way
         watcher.insist("done", "enable", "resume", "start")
         if watcher.client.spin_until(lambda: sum(at_speed(bench)[-4:]) == 4, 5):
             break
+    else:
+        pytest.fail(f"the arm does not move: {watcher.episode}, {watcher.problems()}")
     yield bench
     bench.assert_sent_within_limits()
     for commands in runs_of_commands(bench):

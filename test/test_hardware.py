@@ -1,11 +1,7 @@
-import json
-import subprocess
-
 import numpy as np
 import pytest
 import yaml
 from bench_rig import Circling, on_the_bench, own_copy, rig_file, served
-from conftest import RAGU
 from test_cameras import write_calibration
 
 from ragu_core.configuration import configure
@@ -15,12 +11,6 @@ from ragu_core.files import shipped
 from ragu_core.robot.description import load_robot
 from ragu_core.robot.wiring import load_wiring
 from ragu_nodes import preflight
-
-
-def doctor(*arguments):
-    command = [*RAGU, "doctor", "--hardware", "--json", *map(str, arguments)]
-    printed = subprocess.run(command, capture_output=True, text=True, check=False).stdout
-    return {c["subject"]: c["detail"] for c in json.loads(printed)["checks"] if not c["ok"]}
 
 
 def test_the_franka_driver_puts_the_banana_in_the_bowl(tasks, tmp_path):

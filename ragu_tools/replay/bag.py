@@ -27,11 +27,12 @@ class RecordedRun:
 class Bag:
     def __init__(self, path: Path, reader: AnyReader) -> None:
         self.path, self._reader = path, reader
+        self.connections = reader.connections
         self.types = {c.topic: c.msgtype for c in reader.connections}
 
     def serialized(self, names: Collection[str]) -> Iterator[tuple[str, int, bytes]]:
         """Topic, time of recording and message, in that time's order."""
-        wanted = [c for c in self._reader.connections if c.topic in names]
+        wanted = [c for c in self.connections if c.topic in names]
         with reading(self.path):
             for connection, logged_ns, data in self._reader.messages(wanted) if wanted else ():
                 yield connection.topic, logged_ns, data

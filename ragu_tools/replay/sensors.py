@@ -94,7 +94,9 @@ class Sensors:
         )
         kind = self._bag.types[topic]
         if not kind.endswith(("/" + ours.message.__name__, "/Compressed" + ours.message.__name__)):
-            raise InputError(f"{topic} is a {kind}, but {name} needs a {ours.message.__name__}")
+            raise InputError(
+                f"{topic} is a {kind}, but {name} needs the type {ours.message.__name__}"
+            )
         if arm:
             grippers = {a.name: self._robot.joint_names[a.gripper_index] for a in self._robot.arms}
             if arm not in grippers:
