@@ -14,6 +14,7 @@ _DENSITY_KG_M3 = 900.0
 _SATURATION_RAD, _FINGER_SATURATION_RAD = 0.02, 0.8
 _SERVO_LAG_S = 0.04
 _FULL_TRAVEL_S = 0.8
+_PLAY = 0.3  # how far past its travel, as a share of it, a geared finger can be pushed
 _SUBSTEPS = 5
 
 
@@ -43,6 +44,12 @@ def urdf_scene(robot: Robot) -> mujoco.MjSpec:
         joint.damping[0] = stiffness * _SERVO_LAG_S
         joint.armature = stiffness * 1e-4
         joint.actfrclimited = mujoco.mjtLimited.mjLIMITED_FALSE
+    stops = np.transpose(
+        [robot.to_positions(robot.lower - _PLAY), robot.to_positions(robot.upper + _PLAY)]
+    )
+    for at in np.flatnonzero(robot.is_gripper):
+        finger = spec.joint(robot.joint_names[at])
+        finger.range, finger.solref_limit = np.clip(np.sort(stops[at]), *finger.range), [0.01, 1]
     for follower, leader, ratio, offset in _mimics(robot):
         spec.joint(follower).armature = spec.joint(leader).armature = 2e-3
         tie = spec.add_equality(type=mujoco.mjtEq.mjEQ_JOINT, name1=follower, name2=leader)

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from statistics import median
 from typing import TYPE_CHECKING
 
@@ -65,7 +66,8 @@ class Rollout:
     def tick(self) -> Floats | None:
         """Advance one control period. Returns the command that was sent."""
         world, now_ns = self._task.world, self.now_ns
-        self._controller.set_joints(now_ns, world.joints)
+        with suppress(InputError):  # as in the node: the last state goes stale, and the arm holds
+            self._controller.set_joints(now_ns, world.joints)
         self._deliver()
         if not self._computing and self._planner.due(now_ns):
             seen = self._seen(self._planner.sampler.cameras)

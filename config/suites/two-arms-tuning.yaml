@@ -1,0 +1,12 @@
+title: Tuning on the GR-1 and ALOHA
+seed: 500000
+shifts: [camera]
+episodes: 12
+tasks: [gr1/plate-to-bowl, aloha/cube-to-bowl]
+tables:
+  - title: The paper's formula
+    methods: [ragu-paper]
+    grid: {guidance.weight: [30, 100, 300, 1000]}
+  - title: Attraction
+    methods: [attract]
+    grid: {guidance.weight: [10, 30, 100, 300]}
