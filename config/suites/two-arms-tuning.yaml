@@ -9,4 +9,11 @@ tables:
     grid: {guidance.weight: [30, 100, 300, 1000]}
   - title: Attraction
     methods: [attract]
-    grid: {guidance.weight: [10, 30, 100, 300]}
+    grid: {guidance.weight: [10, 30, 100, 300, 1000]}
+  - title: Both, with the other arm held still
+    methods: [ragu-paper, attract]
+    settings: {guidance.hold_other_arms: true}
+    grid: {guidance.weight: [300, 1000]}
+  - title: Ours, and replay
+    methods: [ragu, replay]
+    grid: {guidance.speed_m_s: [0.12, 0.2]}
