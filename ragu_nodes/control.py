@@ -17,6 +17,7 @@ from ragu_core.control.tick_counter import TickCounter
 from ragu_core.errors import InputError, RaguError
 from ragu_core.perception.instruction import check_task_length
 from ragu_nodes import messages, topics
+from ragu_nodes.environment import prefer_this_thread
 from ragu_nodes.graph import node_names
 from ragu_nodes.node import RaguNode
 from ragu_nodes.run_record import describe_run
@@ -33,7 +34,8 @@ class ControlNode(RaguNode):
         self._ticks = TickCounter(self.robot.period_ns)
         self._commands_sent = 0
         self._task = self.settings.task
-        self._heard_at = {f"ragu/{node}": -math.inf for node in node_names(self.settings)}
+        needed = (node for node in node_names(self.settings) if node != "console")
+        self._heard_at = {f"ragu/{node}": -math.inf for node in needed}
         self._arm = msg.ArmState(reason="its driver is not running")
         self._sensors: set[str] = set()
         self._commands = topics.COMMAND.publisher(self)
@@ -50,6 +52,7 @@ class ControlNode(RaguNode):
         for verb in ("done", "stop", "resume", "home"):
             self.create_service(Trigger, topics.service(verb), partial(self._on_request, verb))
         self.every(self.robot.period_s, self._tick)
+        prefer_this_thread()
 
     def figures(self) -> dict[str, object]:
         return {

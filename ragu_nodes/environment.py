@@ -1,5 +1,6 @@
 """The process environment that ROS needs. Call `prepare` before anything starts rclpy."""
 
+import contextlib
 import os
 import sys
 from pathlib import Path
@@ -22,3 +23,9 @@ def one_thread() -> None:
     """Six processes share the cores; thread pools that spin would starve control."""
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
         os.environ.setdefault(variable, "1")
+
+
+def prefer_this_thread() -> None:
+    """Real-time scheduling where the user may have it, at a priority below any robot's driver."""
+    with contextlib.suppress(PermissionError):
+        os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(10))

@@ -12,6 +12,7 @@ NODES = {
     "residual": "orpa_nodes.residual:ResidualNode",
     "control": "ragu_nodes.control:ControlNode",
     "recorder": "ragu_nodes.recording.recorder:RecorderNode",
+    "console": "ragu_tools.console.node:ConsoleNode",
 }
 
 
@@ -24,6 +25,7 @@ def node_names(settings: Settings) -> list[str]:
         "perception": guided,
         "retrieval": guided,
         "recorder": bool(settings.record),
+        "console": settings.console.enabled,
     }
     return [name for name in NODES if needed.get(name, True)]
 

@@ -12,7 +12,8 @@ from ragu_nodes import preflight
 from ragu_nodes.graph import node_names
 
 _ARGUMENTS = {
-    "hardware": ("false", "Drive a real arm, once it is enabled, instead of the simulator."),
+    "hardware": ("", "true drives a real arm, once it is enabled, and not the simulator."),
+    "console": ("", "true serves the operator's console."),
     "config": ("", "A YAML file of settings. Any one can also be given as SECTION.KEY:=VALUE."),
     "method": ("", "A file of config/methods, such as base or ragu-paper."),
 }
@@ -29,6 +30,9 @@ def describe(robot: str) -> LaunchDescription:
 def _nodes(context: LaunchContext, robot: str) -> list[Action]:
     given = {k: v for k, v in context.launch_configurations.items() if isinstance(v, str)}
     file, method = given.pop("config"), given.pop("method")
+    for short, key in (("hardware", "hardware"), ("console", "console.enabled")):
+        if value := given.pop(short):  # unless given, the settings file decides
+            given[key] = value
     settings = configure(
         {"robot": robot, **given}, method=method, file=Path(file) if file else None
     )

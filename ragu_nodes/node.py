@@ -44,15 +44,15 @@ class RaguNode(Node):
         self._problems: dict[str, int] = {}
         self._diagnostics = topics.DIAGNOSTICS.publisher(self)
         self._steps, self._sequence = topics.STEPS.publisher(self), 0
-        self._steady = Clock(clock_type=ClockType.STEADY_TIME)
-        self.create_timer(HEARTBEAT_S, self._publish_health, clock=self._steady)
+        self.steady = Clock(clock_type=ClockType.STEADY_TIME)
+        self.create_timer(HEARTBEAT_S, self._publish_health, clock=self.steady)
 
     def now_ns(self) -> int:
         return self.get_clock().now().nanoseconds
 
     def every(self, period_s: float, callback: Callable[[], None]) -> None:
         """A timer that a change of the computer's date cannot stall."""
-        clock = self.get_clock() if self.settings.use_sim_time else self._steady
+        clock = self.get_clock() if self.settings.use_sim_time else self.steady
         self.create_timer(period_s, callback, clock=clock)
 
     def guarded(self, callback: Callable[..., None]) -> Callable[..., None]:

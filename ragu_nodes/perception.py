@@ -7,7 +7,7 @@ from ragu import msg
 
 from ragu_core.observing import Observer
 from ragu_core.perception.detector import Detector
-from ragu_core.perception.scene import Perception, Scene
+from ragu_core.perception.scene import Perception, Scene, Views
 from ragu_nodes import images, messages, route_messages, topics
 from ragu_nodes.node import RaguNode, used_by
 from ragu_sim.pools import pool_for
@@ -29,6 +29,7 @@ class PerceptionNode(RaguNode):
         self._scene: Scene | None = None
         self._looked_ns = 0
         self._warped = topics.WARPED_POOL.publisher(self)
+        self._detections = topics.DETECTIONS.publisher(self)
         self.follow_episodes(self._on_episode)
         self.feed(self._observer)
         for camera in self._cameras:
@@ -72,5 +73,19 @@ class PerceptionNode(RaguNode):
             message = route_messages.from_routes(episode.id, self._scene.warped_pool)
             self._warped.publish(message)
             made = messages.checksum(message)
+            self._detections.publish(_detections(episode.id, self._scene, views))
         call = "refresh" if before else "look"
         self.note(call, now_ns, used, text=episode.task, seed=episode.seed, made=made)
+
+
+def _detections(episode: int, scene: Scene, views: Views) -> msg.Detections:
+    found = msg.Detections(episode=episode)
+    for name, fix in zip(scene.survey.goal.names, scene.fixes, strict=False):
+        for seen in (each for each in fix.sightings if each.camera in views):
+            points = (seen.origin_m + seen.ray)[None] if seen.points is None else seen.points
+            pixels = views[seen.camera][0].calibration.project(points)
+            found.cameras.append(seen.camera)
+            found.names.append(name)
+            found.scores.append(seen.score)
+            found.boxes.extend([*pixels.min(axis=0) - 2, *pixels.max(axis=0) + 2])
+    return found

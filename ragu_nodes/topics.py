@@ -14,6 +14,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription
 from sensor_msgs.msg import Image, JointState
 from std_msgs.msg import String
+from visualization_msgs.msg import MarkerArray
 
 from ragu_core.errors import InputError
 from ragu_core.observing import JOINTS, OBJECTS_SEEN
@@ -68,6 +69,8 @@ WRENCH = Topic("/ragu/wrench", WrenchStamped)
 ARM = Topic("/ragu/arm", msg.ArmState, latched=True)
 RUN = Topic("/ragu/run", msg.Run, latched=True)
 STEPS = Topic("/ragu/steps", msg.Step, depth=500)
+DETECTIONS = Topic("/ragu/detections", msg.Detections, latched=True)
+MARKERS = Topic("/ragu/markers", MarkerArray)
 SIM_STATE = Topic("/ragu/sim/state", msg.SimState, depth=10)
 SIM_OUTCOME = Topic("/ragu/sim/outcome", msg.SimOutcome, depth=100, latched=True)
 

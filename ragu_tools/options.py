@@ -19,6 +19,7 @@ _SETTING_OF = {
     "hardware": "hardware",
     "record": "record",
     "rig": "rig",
+    "console": "console.enabled",
     "use_sim_time": "use_sim_time",
 }
 

@@ -39,10 +39,11 @@ def test_a_committed_bag_still_gives_its_commands(robot):
     assert_replays(BAGS / robot)
 
 
-def test_a_live_run_replays_and_exports_with_its_correction(ragu, tmp_path):
+def test_a_live_run_replays_and_exports_with_its_correction(ragu, capsys, tmp_path):
     from lerobot.datasets.lerobot_dataset import LeRobotDataset
 
     record("aloha", tmp_path / "bag", "right arm up 1 cm")
+    capsys.readouterr()
     replayed = json.loads(ragu("replay", tmp_path / "bag", "--json").stdout)
     assert replayed["commands"] > 100
     assert replayed["max_command_error_rad"] < 1e-5

@@ -7,6 +7,7 @@ from pydantic.fields import FieldInfo
 
 from ragu_core.errors import InputError, unknown
 from ragu_core.schema import Record, checked
+from ragu_core.settings.console import ConsoleSettings as ConsoleSettings
 from ragu_core.settings.control import ControlSettings as ControlSettings
 from ragu_core.settings.declaring import setting
 from ragu_core.settings.driver import DriverSettings as DriverSettings
@@ -32,6 +33,7 @@ class Settings(Record):
     feedback: FeedbackSettings = FeedbackSettings()
     control: ControlSettings = ControlSettings()
     driver: DriverSettings = DriverSettings()
+    console: ConsoleSettings = ConsoleSettings()
     sim: SimSettings = SimSettings()
 
     def flat(self) -> dict[str, Any]:

@@ -17,6 +17,7 @@ from ragu_core.errors import InputError, RaguError
 from ragu_core.robot.wiring import InterbotixWiring, TrajectoryWiring, load_wiring
 from ragu_nodes import messages, preflight, topics
 from ragu_nodes.drivers.link import Link
+from ragu_nodes.environment import prefer_this_thread
 from ragu_nodes.node import RaguNode
 
 
@@ -45,6 +46,7 @@ class ArmNode(RaguNode):
         self._disabled = 0
         self._due_ns = time.monotonic_ns() + PERIOD_NS
         self.every(PERIOD_NS * 1e-9, self._tick)
+        prefer_this_thread()
 
     def figures(self) -> dict[str, object]:
         return {"armed": bool(self._run), "disarmed_because": self._reason}

@@ -20,7 +20,14 @@ _ALWAYS = (
     *(topics.RUN, topics.STEPS, topics.EPISODE, topics.ARM, topics.DIAGNOSTICS),
     *(topics.JOINT_STATES, topics.WRENCH, topics.OBJECTS, topics.TASK),
     *(topics.FEEDBACK_TEXT, topics.FEEDBACK, topics.FEEDBACK_REPLY),
-    *(topics.CANDIDATES, topics.CHUNK, topics.CORRECTED_CHUNK, topics.COMMAND, topics.SIM_OUTCOME),
+    *(
+        topics.CANDIDATES,
+        topics.CHUNK,
+        topics.CORRECTED_CHUNK,
+        topics.COMMAND,
+        topics.DETECTIONS,
+        topics.SIM_OUTCOME,
+    ),
 )
 
 

@@ -16,6 +16,7 @@ def add(commands: Any) -> None:
     up.add_argument("--scene", help="the simulated task, if not the robot's usual one")
     up.add_argument("--episodes", type=between(1, 10**6), metavar="N", help="default: until Ctrl-C")
     up.add_argument("--record", metavar="BAG", help="write a rosbag2 to this new folder")
+    _flag(up, "--console", "serve the operator's console on 127.0.0.1")
     _flag(up, "--use-sim-time", "run no driver, and follow a bag that is played with a clock")
     _flag(up, "--hardware", "drive a real arm, after `ragu call enable`")
     _add_run(up)

@@ -81,5 +81,13 @@ def _seen_through(frame: RgbdFrame, depth_m: Floats, robot: Robot, joints: Float
     distances = (points - pose[:3, 3]) @ pose[:3, 2]
     pixels = frame.calibration.project(points).round().astype(int)
     in_view = (distances > 0.1) & ((pixels >= 0) & (pixels < depth_m.shape[::-1])).all(axis=1)
-    measured = depth_m[pixels[in_view, 1], pixels[in_view, 0]]
-    return (measured > distances[in_view] + _BEHIND_M)[measured > 0]
+    # A capsule is only roughly where its link is, so anything within half its radius will do.
+    reaches = frame.calibration.intrinsics[0, 0] * np.tile(body.radii, 5) / 2 / distances
+    through = []
+    for (x, y), reach, distance in zip(
+        pixels[in_view], reaches[in_view].astype(int), distances[in_view], strict=True
+    ):
+        patch = depth_m[max(y - reach, 0) : y + reach + 1, max(x - reach, 0) : x + reach + 1]
+        if (patch > 0).any():
+            through.append(patch[patch > 0].min() > distance + _BEHIND_M)
+    return np.array(through)

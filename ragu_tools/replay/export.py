@@ -30,13 +30,13 @@ def export(path: Path, output: Path) -> tuple[int, int]:
         scratch.unlink()
         for frame in _frames(bag, run, robot):
             if frame:
-                data = data or _create(scratch, robot, frame)
+                data = _create(scratch, robot, frame) if data is None else data
                 data.add_frame(frame)
                 frames += 1
-            elif data and data.has_pending_frames():
+            elif data is not None and data.has_pending_frames():
                 data.save_episode(parallel_encoding=False)
                 episodes += 1
-        if not data:
+        if data is None:
             raise InputError(f"the arm never moved in {path}")
         data.finalize()
     return episodes, frames

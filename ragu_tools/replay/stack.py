@@ -1,8 +1,7 @@
 """The nodes' own library objects, driven by steps in place of ROS."""
 
 from collections.abc import Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from orpa_core.language import understand
 from orpa_core.loading import load_corrector
@@ -12,13 +11,11 @@ from ragu_core.errors import InputError
 from ragu_core.observing import Observer, StaleError
 from ragu_core.planner import Planner
 from ragu_core.policies.interface import Observation
+from ragu_core.retrieval.prune import prune
 from ragu_core.robot.description import Robot
 from ragu_core.settings import Settings
 from ragu_nodes import topics
 from ragu_tools.replay.steps import Step
-
-if TYPE_CHECKING:
-    from ragu_core.perception.scene import Perception, Scene
 
 OUTPUTS = {
     "perception": topics.WARPED_POOL.name,
@@ -46,10 +43,11 @@ class Stack:
         self.planner = Planner(robot, settings)
         self.corrector = load_corrector(settings.feedback, robot)
         self.supervisor = Supervisor(robot, settings)
-        self._scene: Scene | None = None
+        self._perception = _perception_for(robot, settings) if settings.guidance.enabled else None
+        self._scene: Any = None
 
     def perception(self, step: Step, given: Given) -> object:
-        if not self._settings.guidance.enabled:
+        if not self._perception:
             return None
         if step.call == "look":
             self._scene = None
@@ -62,8 +60,6 @@ class Stack:
         return self._scene.warped_pool
 
     def retrieval(self, step: Step, given: Given) -> object:
-        from ragu_core.retrieval.prune import prune
-
         return (pool := given[0][2]) and prune(pool, self._settings.retrieval.top_k)
 
     def policy(self, step: Step, given: Given) -> object:
@@ -135,12 +131,11 @@ class Stack:
         task = step.text if step.node == "policy" else self.supervisor.episode.task
         return observer.observe(step.now_ns, task)
 
-    @cached_property
-    def _perception(self) -> "Perception":
-        from ragu_core.perception.detector import Detector
-        from ragu_core.perception.scene import Perception
-        from ragu_sim.pools import pool_for
 
-        settings = self._settings.perception
-        pool = pool_for(self._settings.retrieval)
-        return Perception(self._robot, pool, Detector(settings), settings)
+def _perception_for(robot: Robot, settings: Settings) -> Any:
+    from ragu_core.perception.detector import Detector
+    from ragu_core.perception.scene import Perception
+    from ragu_sim.pools import pool_for
+
+    pool = pool_for(settings.retrieval)
+    return Perception(robot, pool, Detector(settings.perception), settings.perception)

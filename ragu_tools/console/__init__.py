@@ -1,0 +1,1 @@
+"""The operator's console: a page in the browser, and the same picture as markers."""

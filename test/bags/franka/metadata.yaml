@@ -1,0 +1,110 @@
+rosbag2_bagfile_information:
+  compression_format: ''
+  compression_mode: ''
+  duration:
+    nanoseconds: 21784405446
+  files:
+  - duration:
+      nanoseconds: 21784405446
+    message_count: 567
+    path: part_0.mcap
+    starting_time:
+      nanoseconds_since_epoch: 1798893475608408471
+  message_count: 567
+  relative_file_paths:
+  - part_0.mcap
+  starting_time:
+    nanoseconds_since_epoch: 1798893475608408471
+  storage_identifier: mcap
+  topics_with_message_count:
+  - message_count: 1
+    topic_metadata:
+      name: /ragu/run
+      offered_qos_profiles: ''
+      serialization_format: cdr
+      type: ragu/msg/Run
+  - message_count: 309
+    topic_metadata:
+      name: /joint_states
+      offered_qos_profiles: ''
+      serialization_format: cdr
+      type: sensor_msgs/msg/JointState
+  - message_count: 52
+    topic_metadata:
+      name: /ragu/objects
+      offered_qos_profiles: ''
+      serialization_format: cdr
+      type: geometry_msgs/msg/PoseArray
+  - message_count: 118
+    topic_metadata:
+      name: /ragu/steps
+      offered_qos_profiles: ''
+      serialization_format: cdr
+      type: ragu/msg/Step
+  - message_count: 2
+    topic_metadata:
+      name: /ragu/episode
+      offered_qos_profiles: ''
+      serialization_format: cdr
+      type: ragu/msg/Episode
+  - message_count: 1
+    topic_metadata:
+      name: /ragu/cameras/external/rgbd
+      offered_qos_profiles: ''
+      serialization_format: cdr
+      type: ragu/msg/RgbdFrame
+  - message_count: 10
+    topic_metadata:
+      name: /ragu/cameras/external/image
+      offered_qos_profiles: ''
+      serialization_format: cdr
+      type: sensor_msgs/msg/Image
+  - message_count: 12
+    topic_metadata:
+      name: /ragu/cameras/wrist/image
+      offered_qos_profiles: ''
+      serialization_format: cdr
+      type: sensor_msgs/msg/Image
+  - message_count: 1
+    topic_metadata:
+      name: /ragu/candidates
+      offered_qos_profiles: ''
+      serialization_format: cdr
+      type: ragu/msg/Paths
+  - message_count: 10
+    topic_metadata:
+      name: /ragu/chunk
+      offered_qos_profiles: ''
+      serialization_format: cdr
+      type: ragu/msg/ActionChunk
+  - message_count: 17
+    topic_metadata:
+      name: /ragu/corrected_chunk
+      offered_qos_profiles: ''
+      serialization_format: cdr
+      type: ragu/msg/ActionChunk
+  - message_count: 31
+    topic_metadata:
+      name: /ragu/command
+      offered_qos_profiles: ''
+      serialization_format: cdr
+      type: sensor_msgs/msg/JointState
+  - message_count: 1
+    topic_metadata:
+      name: /feedback
+      offered_qos_profiles: ''
+      serialization_format: cdr
+      type: std_msgs/msg/String
+  - message_count: 1
+    topic_metadata:
+      name: /ragu/feedback_reply
+      offered_qos_profiles: ''
+      serialization_format: cdr
+      type: ragu/msg/FeedbackReply
+  - message_count: 1
+    topic_metadata:
+      name: /ragu/sim/outcome
+      offered_qos_profiles: ''
+      serialization_format: cdr
+      type: ragu/msg/SimOutcome
+  version: 5
