@@ -1,8 +1,10 @@
 """Every tick: the one publisher of commands. It also owns the episode."""
 
 import math
+import statistics
 import time
 import uuid
+from collections import deque
 from functools import partial
 from typing import Any
 
@@ -33,6 +35,7 @@ class ControlNode(RaguNode):
         self._watchdog = self._controller.watchdog
         self._ticks = TickCounter(self.robot.period_ns)
         self._commands_sent = 0
+        self._took_s: deque[float] = deque(maxlen=100)
         self._task = self.settings.task
         needed = (node for node in node_names(self.settings) if node != "console")
         self._heard_at = {f"ragu/{node}": -math.inf for node in needed}
@@ -61,6 +64,7 @@ class ControlNode(RaguNode):
             "tick_hz": round(self._ticks.rate_hz, 3),
             "missed_ticks": self._ticks.missed,
             "commands": self._commands_sent,
+            "tick_ms": round(1000 * statistics.median(self._took_s or [0]), 3),
         }
 
     def close(self) -> None:
@@ -71,6 +75,7 @@ class ControlNode(RaguNode):
 
     def _tick(self) -> None:
         controller, was_following = self._controller, self._controller.holding is None
+        started = time.perf_counter()
         if self.episode.id:
             self._ticks.count(self.now_ns() if self.settings.use_sim_time else time.monotonic_ns())
         if self.episode.running or self.episode.homing:
@@ -80,7 +85,8 @@ class ControlNode(RaguNode):
                     self._apply("hold", silent)
             except RaguError as error:
                 self._apply("stop", str(error))
-        self._command()
+        if self._command():
+            self._took_s.append(time.perf_counter() - started)
         if self.episode.fault:
             self.report(f"stopped: {self.episode.fault}")
         elif was_following and controller.holding and self.episode.running:

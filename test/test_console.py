@@ -14,6 +14,9 @@ from ragu_nodes import topics
 from ragu_tools.console.server import open_server
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+# With no GPU, drawing every frame would take all the cores.
+SLOW_FRAMES = """requestAnimationFrame = draw => setTimeout(() => draw(performance.now()), 300);
+cancelAnimationFrame = clearTimeout"""
 HTML = '<img src=x onerror="document.title=1"><b>bold</b> {1+1} *x*'
 
 
@@ -47,6 +50,7 @@ def test_an_operator_corrects_and_stops_the_arm_from_the_browser(franka, tmp_pat
         "control.resume_within_s=60",
         "control.node_timeout_s=60",
         "feedback.checkpoint=",
+        "perception.detector=simulated",
         "feedback.wait_s=30",
     )
     options = [
@@ -86,25 +90,29 @@ def test_an_operator_corrects_and_stops_the_arm_from_the_browser(franka, tmp_pat
         size = {"width": 1360, "height": 760}
         page = browser.new_page(viewport=size, device_scale_factor=1 if picture else 0.25)
         expect.set_options(timeout=60_000)
+        page.add_init_script(SLOW_FRAMES)
         page.goto(addresses()[0])
         box = page.locator("form input").nth(1)
         send(HTML)
         expect(page.get_by_text(HTML, exact=True)).to_be_visible()
         assert not page.locator(".ragu img").count()
 
+        box.fill("too left")
         page.get_by_role("button", name="resume").click()
         watcher.until(lambda: not watcher.episode.stopped, 30)
-        watcher.until_moving()
         watcher.say("wait")
+        box.focus()
         watcher.wait(0.8)
         before = tool_y()
-        send("too left")
-        expect(page.get_by_text("2 cm right")).to_be_visible()
+        page.keyboard.press("Enter")
         watcher.until(lambda: tool_y() - before > 0.015)
         watcher.until(lambda: drawn() == {"robot", "candidates", "chosen", "nominal", "corrected"})
-        expect(page.get_by_text("ticks missed")).to_be_visible()
         if picture:
-            page.screenshot(path=picture, timeout=120_000)
+            watcher.wait(2)
+            page.screenshot(path=picture)
+        watcher.say("stop")
+        expect(page.get_by_text("2 cm right")).to_be_visible()
+        expect(page.get_by_text("ticks missed")).to_be_visible()
 
         box.blur()
         page.keyboard.press("ArrowLeft")
@@ -112,6 +120,8 @@ def test_an_operator_corrects_and_stops_the_arm_from_the_browser(franka, tmp_pat
         assert watcher.seen[topics.FEEDBACK_REPLY][-1].translation_m.tolist() == [0, 0.005, 0]
         page.get_by_role("button", name="undo").click()
         answered("undo")
+        watcher.say("resume")
+        watcher.until(lambda: not watcher.episode.stopped)
         page.get_by_role("button", name="STOP").click()
         watcher.until(lambda: watcher.episode.stopped, 30)
         expect(page.get_by_text("Stopped: by the operator")).to_be_visible()

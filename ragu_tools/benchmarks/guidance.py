@@ -1,6 +1,8 @@
 """Selecting a candidate and steering ten steps, against pytorch_kinematics with autograd."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import torch
@@ -15,7 +17,7 @@ from ragu_core.robot.chain import chain_of
 from ragu_core.robot.description import load_robot
 from ragu_core.robot.kinematics import Kinematics
 from ragu_core.settings import GuidanceSettings
-from ragu_tools.benchmarks.timing import Benchmark, race
+from ragu_tools.benchmarks.timing import Benchmark, peak_mb, race
 
 _ROWS, _STEPS = 16, 10
 
@@ -24,20 +26,12 @@ class GuidanceProblem:
     """One chunk to guide. The policy is a straight flow to a fixed chunk, which costs neither
     side anything, so the times are guidance's own."""
 
-    def __init__(self, candidates: int, seed: int = 0) -> None:
-        try:
-            import pytorch_kinematics
-        except ImportError as error:
-            raise RaguError(
-                "this benchmark needs its peer: pip install pytorch-kinematics"
-            ) from error
+    def __init__(self, candidates: int, seed: int = 0, rows: int = _ROWS) -> None:
         rng, self._robot = np.random.default_rng(seed), load_robot("franka")
-        robot, shape = self._robot, (_ROWS, len(self._robot.home))
+        robot, shape = self._robot, (rows, len(self._robot.home))
         self._settings, self._chain = GuidanceSettings(), chain_of(robot)
-        self._peer_chain = pytorch_kinematics.build_serial_chain_from_urdf(
-            robot.files[1].read_bytes(), robot.arms[0].tool_frame
-        )
-        self._map = ActionMap(np.tile(robot.home, (_ROWS, 1)), rng.uniform(0.05, 0.3, shape))
+        self.shape = shape
+        self._map = ActionMap(np.tile(robot.home, (rows, 1)), rng.uniform(0.05, 0.3, shape))
         self._noise, self._intent = rng.standard_normal(shape), rng.normal(0, 0.5, shape)
         tool = Kinematics(robot).tool_position(robot.home)
         along = np.linspace(0, 1, 32)[:, None]
@@ -51,10 +45,24 @@ class GuidanceProblem:
         velocity = steering(lambda chunk, time: (self._intent - chunk) / (1 - time), self._map)
         return self._map.joints(integrate(velocity, self._noise, _STEPS))
 
+    def steer(self) -> Callable[[Floats, Floats, float], Floats]:
+        """What to add to a velocity that someone else's loop has computed."""
+        given: list[Floats] = []
+        steering = Steering(self._chain, self._settings, self._course, self._robot.period_s)
+        guided = steering(lambda chunk, time: given[-1], self._map)
+
+        def change(chunk: Floats, velocity: Floats, time: float) -> Floats:
+            given.append(velocity)
+            return guided(chunk, time) - velocity
+
+        return change
+
     def peer(self) -> Floats:
         """The same step. It too finds one Jacobian for all candidates, in one batched backward
         pass, and it borrows our matching of rows to paths."""
-        matched = self._course.targets(_ROWS, self._robot.period_s, self._settings.speed_m_s)
+        matched = self._course.targets(
+            self.shape[0], self._robot.period_s, self._settings.speed_m_s
+        )
         arrays = (self._map.offset, self._map.scale, self._noise, self._intent, matched)
         offset, scale, chunk, intent, candidates = (
             torch.tensor(a, dtype=torch.float32) for a in arrays
@@ -79,6 +87,17 @@ class GuidanceProblem:
             chunk = chunk + (clean - chunk) / left / _STEPS
         return (offset + scale * chunk).numpy()
 
+    @cached_property
+    def _peer_chain(self) -> Any:
+        try:
+            from pytorch_kinematics import build_serial_chain_from_urdf
+        except ImportError as error:
+            raise RaguError(
+                "this benchmark needs its peer: pip install pytorch-kinematics"
+            ) from error
+        urdf, tool = self._robot.files[1].read_bytes(), self._robot.arms[0].tool_frame
+        return build_serial_chain_from_urdf(urdf, tool)
+
     def _peer_kinematics(
         self, offset: Tensor, scale: Tensor, clean: Tensor
     ) -> tuple[Tensor, Tensor]:
@@ -98,8 +117,15 @@ class GuidanceProblem:
 
 
 def run() -> Iterator[Benchmark]:
-    for name, candidates in (("guidance", 16), ("guidance-1000", 1000)):
+    for name, candidates in (("guidance", 16), ("guidance-1000", 1000), ("guidance-10000", 10_000)):
         problem = GuidanceProblem(candidates)
         ours_ms, peer_ms = race(problem.ours, problem.peer)
         difference = float(np.abs(problem.ours() - problem.peer()).max())
-        yield Benchmark(name, ours_ms, "pytorch_kinematics + autograd", peer_ms, difference)
+        yield Benchmark(
+            name,
+            ours_ms,
+            "pytorch_kinematics + autograd",
+            peer_ms,
+            difference,
+            ours_mb=peak_mb(problem.ours),
+        )

@@ -1,15 +1,16 @@
 """The exact top 16 of 10,000 paths by DTW, against dtaidistance computing every distance."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
 from ragu_core.arrays import Floats, Ints
 from ragu_core.errors import RaguError
 from ragu_core.retrieval.prune import nearest
-from ragu_tools.benchmarks.timing import Benchmark, race
+from ragu_tools.benchmarks.timing import SIZES, Benchmark, peak_mb, race
 
-_POINTS, _BAND, _KEPT = 120, 12, 16
+_PATHS, _POINTS, _BAND, _KEPT = 10_000, 120, 12, 16
 
 
 def random_paths(count: int, seed: int = 0) -> Floats:
@@ -37,7 +38,11 @@ def our_nearest(paths: Floats, count: int) -> Ints:
 
 
 def run() -> Iterator[Benchmark]:
-    paths = random_paths(10_001)
-    ours_ms, peer_ms = race(lambda: our_nearest(paths, _KEPT), lambda: peer_nearest(paths, _KEPT))
-    differing = int((our_nearest(paths, _KEPT) != peer_nearest(paths, _KEPT)).sum())
-    yield Benchmark("prune", ours_ms, "dtaidistance", peer_ms, differing)
+    for ending, times in SIZES:
+        paths = random_paths(1 + times * _PATHS)
+        ours, peer = partial(our_nearest, paths, _KEPT), partial(peer_nearest, paths, _KEPT)
+        ours_ms, peer_ms = race(ours, peer, least=1)
+        differing = int((ours() != peer()).sum())
+        yield Benchmark(
+            f"prune{ending}", ours_ms, "dtaidistance", peer_ms, differing, ours_mb=peak_mb(ours)
+        )

@@ -16,16 +16,21 @@ from ragu_core.control.chunk import Chunk
 from ragu_core.policies.interface import Observation
 from ragu_core.robot.description import load_robot
 from ragu_core.robot.kinematics import Kinematics
-from ragu_tools.benchmarks.timing import Benchmark, race
+from ragu_tools.benchmarks.timing import SIZES, Benchmark, race
 
-_ROWS = 101
+_ROWS = 100
 
 
 def run() -> Iterator[Benchmark]:
+    for ending, times in SIZES:
+        yield from _at_size(ending, times * _ROWS)
+
+
+def _at_size(ending: str, count: int) -> Iterator[Benchmark]:
     settings, robot = configure({"robot": "aloha"}).feedback, load_robot("aloha")
     kinematics, feedback = Kinematics(robot), understand("right arm too high")
-    rows = robot.home + np.linspace(0, 0.4, _ROWS)[:, None] * ~robot.is_gripper
-    chunk = Chunk(0, robot.period_ns * np.arange(_ROWS), rows, np.zeros_like(rows))
+    rows = robot.home + np.linspace(0, 0.4, count)[:, None] * ~robot.is_gripper
+    chunk = Chunk(0, robot.period_ns * np.arange(count), rows, np.zeros_like(rows))
     # The bundled network's own shape less its image encoder; the weights do not affect the time.
     blind = LearnedEstimator(ResidualNetwork(shape_for(robot, cameras=())), robot)
     seeing = load_corrector(settings, robot)
@@ -53,4 +58,4 @@ def run() -> Iterator[Benchmark]:
         row_by_row,
     )
     for name, time_ms in zip(("residual", "residual-with-image"), ours_ms, strict=True):
-        yield Benchmark(name, time_ms, "IK rule, row by row in Pinocchio", peer_ms)
+        yield Benchmark(name + ending, time_ms, "IK rule, row by row in Pinocchio", peer_ms)

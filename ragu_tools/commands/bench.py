@@ -7,29 +7,37 @@ from dataclasses import asdict
 
 from ragu_core.errors import unknown
 from ragu_tools.report import Report, table
+from ragu_tools.ros import has_ros
 
-_NAMES = ("guidance", "prune", "residual", "control")
+_NAMES = (
+    *("guidance", "overhead", "prune", "candidates", "residual", "control", "language"),
+    *("pool", "serve", "record", "evaluation", "live"),
+)
 
 
 def run(arguments: argparse.Namespace) -> Report:
     if arguments.name and arguments.name not in _NAMES:
         raise unknown("benchmark", arguments.name, _NAMES)
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+    everything = [name for name in _NAMES if name != "live" or has_ros()]
     results = [
         result
-        for name in ([arguments.name] if arguments.name else _NAMES)
+        for name in ([arguments.name] if arguments.name else everything)
         for result in importlib.import_module(f"ragu_tools.benchmarks.{name}").run()
     ]
     rows = [
         (
             result.name,
             f"{result.ours_ms:.3f}",
-            result.peer,
+            "" if result.ours_mb is None else f"{result.ours_mb:.2f}",
+            f"{result.kind}: {result.peer}",
             f"{result.peer_ms:.3f}",
             f"{result.peer_ms / result.ours_ms:.1f}x",
             "" if result.difference is None else f"{result.difference:.0e}",
         )
         for result in results
     ]
-    text = table(("benchmark", "ours ms", "peer", "peer ms", "ratio", "results differ by"), rows)
+    text = table(
+        ("benchmark", "ours ms", "MB", "beside", "its ms", "ratio", "results differ by"), rows
+    )
     return Report({"benchmarks": [asdict(result) for result in results]}, text)

@@ -27,7 +27,10 @@ class Scene:
             0.55,
         ]
         server.initial_camera.fov = 0.9
+        # Plain lights, since a robot's computer may draw in software.
+        self._scene.configure_environment_map(None)
         self._scene.configure_default_lights(cast_shadow=False)
+        self._scene.add_light_ambient("/light", intensity=1.2)
         self._scene.add_grid("/table", 1.6, 1.6, cell_size=0.1, position=self._centre)
         self._lines: dict[str, tuple[np.ndarray, Any]] = {}
         self._cylinders = self._batch(

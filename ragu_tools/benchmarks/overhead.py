@@ -1,0 +1,93 @@
+"""What guidance over 1,000 candidates adds to a network of SmolVLA's size, on a GPU if any.
+
+The difference between two whole inferences would be lost in their noise, so the time between the
+network's own steps is measured, with and without guidance. It includes the copies to the host.
+"""
+
+import time
+from collections.abc import Iterator
+from contextlib import nullcontext
+from statistics import median
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from ragu_core.policies.seams import steering_denoise_step
+from ragu_tools.benchmarks.guidance import GuidanceProblem
+from ragu_tools.benchmarks.timing import Benchmark
+
+_ROWS, _PADDED, _STEPS, _CANDIDATES = 50, 32, 10, 1000
+_BUDGET_S = 3.0
+
+
+def _layers(count: int, width: int, heads: int, hidden: int) -> nn.Module:
+    layer = nn.TransformerEncoderLayer(width, heads, hidden, 0.0, batch_first=True, norm_first=True)
+    return nn.TransformerEncoder(layer, count, enable_nested_tensor=False)
+
+
+class _Network(nn.Module):
+    """SmolVLA's depths, widths and token counts for one camera, with random weights. Its few large
+    kernels make it quicker than the real one, which counts against us."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.vision, self.connector = _layers(12, 768, 12, 3072), nn.Linear(16 * 768, 960)
+        self.language, self.expert = _layers(16, 960, 15, 3840), _layers(16, 720, 12, 3072)
+        self.into, self.out, self.cue = (
+            nn.Linear(_PADDED, 720),
+            nn.Linear(720, _PADDED),
+            nn.Linear(960, 720),
+        )
+        self.network_s = 0.0
+
+    def sample(self, noise: Tensor, intent: Tensor) -> tuple[float, float]:
+        """The seconds in all, and those outside the network."""
+        started, self._intent = _clock(), intent
+        seen = self.connector(self.vision(noise.new_ones(1, 1024, 768)).reshape(1, 64, -1))
+        self._cue = self.cue(
+            self.language(torch.cat([seen, noise.new_ones(1, 49, 960)], 1)).mean(1)
+        )
+        chunk, self.network_s = noise, _clock() - started
+        for step in range(_STEPS):
+            chunk = chunk - self.denoise_step(chunk, noise.new_tensor([1 - step / _STEPS])) / _STEPS
+        total_s = _clock() - started
+        return total_s, total_s - self.network_s
+
+    def denoise_step(self, x_t: Tensor, timestep: Tensor) -> Tensor:
+        started = _clock()
+        learned = self.out(self.expert(self.into(x_t) + self._cue))
+        # A flow to a fixed chunk, as a trained network's is, rather than a random walk.
+        velocity = (x_t - self._intent) / timestep + 1e-3 * learned
+        self.network_s += _clock() - started
+        return velocity
+
+
+def _clock() -> float:
+    if torch.cuda.is_available():
+        torch.cuda.synchronize()
+    return time.perf_counter()
+
+
+@torch.inference_mode()
+def run() -> Iterator[Benchmark]:
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    with torch.device(device):
+        network, (noise, intent) = _Network().eval(), torch.randn(2, 1, _ROWS, _PADDED)
+    problem = GuidanceProblem(_CANDIDATES, rows=_ROWS)
+
+    def steer_for(*_: Any) -> Any:
+        return problem.steer(), problem.shape
+
+    problem.ours()  # loads the kernels
+    samples: dict[bool, list[tuple[float, float]]] = {False: [], True: []}
+    end = time.perf_counter() + _BUDGET_S
+    while not samples[True] or time.perf_counter() < end:
+        for guided, taken in samples.items():
+            with steering_denoise_step(network, steer_for) if guided else nullcontext():
+                taken.append(network.sample(noise, intent / 2))
+    (total_s, plain_s), (_, guided_s) = (
+        map(median, zip(*s, strict=True)) for s in samples.values()
+    )
+    share = f"2% of a SmolVLA-sized inference on {device}"
+    yield Benchmark("overhead", 1000 * (guided_s - plain_s), share, 20 * total_s, kind="budget")
