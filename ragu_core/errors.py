@@ -5,6 +5,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+_EXTRAS = {
+    "sim": ("mujoco", "trimesh", "metaworld", "gym_aloha", "imageio", "fast_simplification"),
+    "lerobot": ("lerobot",),
+    "console": ("viser",),
+    "ray": ("ray",),
+}
+
 
 class RaguError(Exception):
     """Something could not be done. The message is one line that names the cause."""
@@ -24,6 +31,17 @@ def unknown(what: str, name: str, valid: Iterable[str]) -> InputError:
     nearest = difflib.get_close_matches(name[:100], names, n=1)
     hint = f"did you mean {nearest[0]!r}?" if nearest else f"choose from {', '.join(names)}"
     return InputError(f"unknown {what} {name[:100]!r}; {hint}")
+
+
+def not_installed(error: ModuleNotFoundError) -> RaguError:
+    """The error for a package that belongs to one of ragu's extras. Any other is a real fault."""
+    package = (error.name or "").partition(".")[0]
+    for extra, packages in _EXTRAS.items():
+        if package in packages:
+            return RaguError(
+                f'this needs {package}; in a clone of ragu, run pip install ".[{extra}]"'
+            )
+    raise error
 
 
 def one_line(error: BaseException) -> str:

@@ -1,6 +1,8 @@
 """The one description of the graph. The launch files and `ragu up` both read it."""
 
+from ragu_core.errors import unknown
 from ragu_core.settings import Settings
+from ragu_core.settings.declaring import listed
 
 NODES = {
     "driver": "ragu_nodes.drivers.sim:SimDriver",
@@ -28,6 +30,15 @@ def node_names(settings: Settings) -> list[str]:
         "console": settings.console.enabled,
     }
     return [name for name in NODES if needed.get(name, True)]
+
+
+def local_names(settings: Settings) -> list[str]:
+    """Those of `node_names` that this machine runs."""
+    names = node_names(settings)
+    for name in listed(settings.only):
+        if name not in names:
+            raise unknown("node of this graph", name, names)
+    return list(dict.fromkeys(listed(settings.only))) or names
 
 
 def is_simulated(settings: Settings) -> bool:

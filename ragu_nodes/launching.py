@@ -9,7 +9,7 @@ from launch_ros.parameter_descriptions import ParameterValue
 
 from ragu_core.configuration import configure
 from ragu_nodes import preflight
-from ragu_nodes.graph import node_names
+from ragu_nodes.graph import local_names
 
 _ARGUMENTS = {
     "hardware": ("", "true drives a real arm, once it is enabled, and not the simulator."),
@@ -49,5 +49,5 @@ def _nodes(context: LaunchContext, robot: str) -> list[Action]:
             output="screen",
             on_exit=Shutdown(),
         )
-        for name in node_names(settings)
+        for name in local_names(settings)
     ]

@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 
-from ragu_core.errors import RaguError, unknown
+from ragu_core.errors import RaguError, not_installed, unknown
 from ragu_nodes import environment
 
 _POLL_S = 0.1
@@ -49,6 +49,8 @@ def _run(name: str) -> None:
             executor.spin_once(_POLL_S)
         node.close()
         node.destroy_node()
+    except ModuleNotFoundError as error:
+        raise not_installed(error) from error
     finally:
         rclpy.try_shutdown()
 

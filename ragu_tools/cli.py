@@ -8,10 +8,10 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from ragu_core.errors import RaguError
+from ragu_core.errors import RaguError, not_installed
 from ragu_tools.arguments import evaluate, graph, train
 from ragu_tools.arguments.common import add_configuration, between, command
-from ragu_tools.report import printable
+from ragu_tools.report import Report, printable
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -26,9 +26,7 @@ def execute(arguments: argparse.Namespace) -> int:
     try:
         # Standard output is for the result alone, whatever a library prints.
         with contextlib.redirect_stdout(sys.stderr):
-            report = importlib.import_module(f"ragu_tools.commands.{arguments.module}").run(
-                arguments
-            )
+            report = _run(arguments)
     except RaguError as error:
         print(f"ragu: {printable(str(error))}", file=sys.stderr)
         if arguments.json:
@@ -38,6 +36,13 @@ def execute(arguments: argparse.Namespace) -> int:
         return 130
     print(json.dumps(report.data) if arguments.json else report.text)
     return report.exit_code
+
+
+def _run(arguments: argparse.Namespace) -> Report:
+    try:
+        return importlib.import_module(f"ragu_tools.commands.{arguments.module}").run(arguments)
+    except ModuleNotFoundError as error:
+        raise not_installed(error) from error
 
 
 def add_commands(parser: argparse.ArgumentParser) -> None:

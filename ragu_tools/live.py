@@ -7,7 +7,7 @@ from typing import Any
 from ragu_core.errors import InputError, RaguError
 from ragu_core.settings import Settings
 from ragu_nodes import preflight
-from ragu_nodes.graph import node_names
+from ragu_nodes.graph import local_names
 from ragu_tools.processes import Processes, node_processes
 from ragu_tools.ros import Client, ros_client
 
@@ -37,11 +37,11 @@ def run_graph(
 ) -> LiveRun:
     """`attach` may subscribe to more topics, or start more processes, before the nodes start."""
     preflight.check(settings)
-    run, names = LiveRun(), node_names(settings)
+    run, names = LiveRun(), local_names(settings)
     with ros_client("up") as client, node_processes(settings) as processes:
         from ragu_nodes import topics
 
-        if client.spin_until(
+        if "control" in names and client.spin_until(
             lambda: client.node.count_publishers(topics.EPISODE.name), _DISCOVERY_S
         ):
             raise RaguError("another ragu graph is running; end it, or set another ROS_DOMAIN_ID")

@@ -1,8 +1,18 @@
+import argparse
 import re
+import shlex
+import shutil
+from pathlib import Path
 
 import numpy as np
 from conftest import ROOT
+from rosbags.rosbag2 import StoragePlugin
 from test_formats import table
+from test_replay import foreign_bag
+
+from ragu_nodes.graph import local_names
+from ragu_tools.cli import add_commands
+from ragu_tools.options import settings_from
 
 
 def test_the_python_example_runs_and_steers(tmp_path, monkeypatch):
@@ -21,3 +31,39 @@ def test_every_link_between_pages_leads_somewhere():
     for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
         for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
             assert (page.parent / target).exists(), f"{page.name} links to {target}"
+
+
+def documented_commands():
+    for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))):
+        for block in re.findall(r"```sh\n(.*?)```", page.read_text(), re.S):
+            for line in block.replace("\\\n", "").splitlines():
+                if found := re.match(r"(?:\w+=\S+ )*(?:\.venv/bin/)?ragu (.*)", line.strip()):
+                    yield shlex.split(found[1], comments=True)
+
+
+def test_the_manuals_commands_run_or_at_least_make_sense(ragu, tmp_path, monkeypatch):
+    """Those that need a robot, a running graph or minutes are parsed, and their settings checked."""
+    monkeypatch.chdir(tmp_path)
+    for page in ROOT.glob("docs/*.md"):
+        for name, text in re.findall(r"```yaml\n# (\S+\.yaml)\n(.*?)```", page.read_text(), re.S):
+            Path(name).write_text(text)
+    shutil.copy(ROOT / "config" / "examples" / "pi05_droid.yaml", tmp_path)
+    shutil.copytree(ROOT / "test" / "bags" / "aloha", "bags/cube")
+    foreign_bag(Path("their_bag"), StoragePlugin.SQLITE3)
+    Path("path/to").mkdir(parents=True)
+    table(Path("path/to/droid"))
+    parser, ran = argparse.ArgumentParser(), set()
+    add_commands(parser)
+    for words in documented_commands():
+        arguments = parser.parse_args(words)
+        is_quick = words[0] in ("pool", "replay", "export") or "--dry-run" in words
+        if words[0] == "eval" and not any(word.startswith("--suite") for word in words):
+            is_quick, words = words[1] not in ran, [*words, "--episodes=1", "--jobs=1"]
+            ran.add(words[1])
+        if is_quick:
+            done = ragu(*words)
+            assert done.returncode == 0, (words, done.stderr)
+            ran.add(words[0])
+        elif words[0] in ("up", "doctor", "serve"):
+            assert local_names(settings_from(arguments, getattr(arguments, "method", None)))
+    assert {"pool", "replay", "export", "say", "eval"} <= ran

@@ -1,4 +1,4 @@
-# Franka FR3 with a Robotiq 2F-85, as on DROID rigs. docs/concepts.md describes each key.
+# Franka FR3 with a Robotiq 2F-85, as on DROID rigs. docs/robots.md describes each key.
 name: franka-robotiq
 urdf: ../../urdf/fr3_robotiq.urdf
 rate_hz: 15

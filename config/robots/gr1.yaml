@@ -1,5 +1,5 @@
 # The Fourier GR-1: 3 joints in the waist, 7 in each arm and 6 in each hand, 29 in all.
-# docs/concepts.md describes each key.
+# docs/robots.md describes each key.
 name: gr1
 urdf: ../../urdf/gr1.urdf
 rate_hz: 10

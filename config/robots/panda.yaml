@@ -1,4 +1,4 @@
-# Franka Panda with the Franka Hand. docs/concepts.md describes each key.
+# Franka Panda with the Franka Hand. docs/robots.md describes each key.
 name: panda
 urdf: ../../urdf/panda.urdf
 rate_hz: 10

@@ -25,6 +25,7 @@ class Settings(Record):
     rig: str = setting("", "A YAML file of real cameras to run beside the driver.")
     hardware: bool = setting(False, "Drive a real arm, once it is enabled, and not the simulator.")
     use_sim_time: bool = setting(False, "Run no driver, and follow a bag played with a clock.")
+    only: str = setting("", "Start only these nodes here, as `a,b,...`; the rest run elsewhere.")
     record: str = setting("", "Record the run as a bag in this new folder.")
     policy: PolicySettings = PolicySettings()
     perception: PerceptionSettings = PerceptionSettings()

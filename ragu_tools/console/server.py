@@ -8,6 +8,7 @@ from http import HTTPStatus
 from typing import Any
 from unittest import mock
 
+import viser
 import websockets.asyncio.server
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
@@ -22,10 +23,6 @@ _POLICY = "frame-ancestors 'none'; connect-src 'self' data: blob:; img-src 'self
 
 
 def open_server(port: int) -> Any:
-    try:
-        import viser
-    except ImportError as error:
-        raise RaguError("the console needs viser: install ragu's console extra") from error
     with mock.patch.object(
         websockets.asyncio.server, "serve", _guarded(websockets.asyncio.server.serve)
     ):

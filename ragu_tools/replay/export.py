@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ragu_core.control.chunk import Chunk
-from ragu_core.errors import InputError, RaguError
+from ragu_core.errors import InputError
 from ragu_core.files import replacing
 from ragu_core.robot.description import Robot, load_robot
 from ragu_nodes import messages, topics
@@ -98,10 +98,8 @@ def _commanded(steps: list[Step]) -> Iterator[tuple[Step | None, str, int, list[
 
 
 def _create(folder: Path, robot: Robot, frame: dict[str, Any]) -> Any:
-    try:
-        from lerobot.datasets.lerobot_dataset import LeRobotDataset
-    except ImportError as error:
-        raise RaguError("exporting needs LeRobot: install ragu's lerobot extra") from error
+    from lerobot.datasets.lerobot_dataset import LeRobotDataset
+
     joints = {"dtype": "float32", "shape": robot.home.shape, "names": list(robot.joint_names)}
     features: dict[str, Any] = dict.fromkeys(("observation.state", "action", "correction"), joints)
     features["feedback"] = {"dtype": "string", "shape": (1,), "names": None}
