@@ -1,11 +1,13 @@
 """From offsets of the tools to offsets of the joints, along a chunk."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
-from ragu_core.arrays import Floats
+from ragu_core.arrays import Floats, Ints
 from ragu_core.robot.kinematics import Kinematics
+from ragu_core.robot.travel import joint_travel, next_to_check
 
 _KNOTS = 9
 # Near a wrist singularity it is the orientation that gives way, not the position.
@@ -23,17 +25,14 @@ def joint_residual(kinematics: Kinematics, rows: Floats, offsets: Floats, cap_m:
     """
     robot = kinematics.robot
     residual = np.zeros_like(rows)
-    knots = np.unique(np.linspace(0, len(rows) - 1, _KNOTS).round().astype(int))
-    weights = np.stack([np.interp(np.arange(len(rows)), knots, e) for e in np.eye(len(knots))], 1)
+    knots, weights = _knots(len(rows))
     in_base = (offsets.reshape(len(rows), -1, 2, 3) @ robot.base_from_operator.T).reshape(
         offsets.shape
     )
     for arm in np.flatnonzero(offsets.any(axis=(0, 2))):
         wanted = in_base[:, arm]
         if (wanted[:, 2] < 0).any():
-            heights = np.array([kinematics.tool_position(row, arm)[2] for row in rows])
-            room = np.maximum(heights - robot.table_height_m - _TABLE_CLEARANCE_M, 0)
-            wanted[:, 2] = np.maximum(wanted[:, 2], -room)
+            _keep_above_table(kinematics, rows, wanted, arm)
         # The Jacobian half-way along the move makes the step exact to second order.
         first = np.einsum("kdi,ki->kd", _inverses(kinematics, rows[knots], arm), wanted[knots])
         inverses = _inverses(kinematics, rows[knots] + first / 2, arm)
@@ -45,6 +44,23 @@ def joint_residual(kinematics: Kinematics, rows: Floats, offsets: Floats, cap_m:
         residual += own
     largest = np.abs(residual).max(axis=1, keepdims=True)
     return residual * _MAX_JOINT_RAD / np.maximum(largest, _MAX_JOINT_RAD)
+
+
+@lru_cache(maxsize=8)
+def _knots(count: int) -> tuple[Ints, Floats]:
+    """A few of `count` rows, and each row's weights (count, K) on them."""
+    knots = np.unique(np.linspace(0, count - 1, _KNOTS).round().astype(int))
+    return knots, np.stack([np.interp(np.arange(count), knots, e) for e in np.eye(len(knots))], 1)
+
+
+def _keep_above_table(kinematics: Kinematics, rows: Floats, wanted: Floats, arm: int) -> None:
+    """Rows too near one that has room to spare to have used it up are not looked at."""
+    floor_m, row = kinematics.robot.table_height_m + _TABLE_CLEARANCE_M, 0
+    travel, deepest_m = joint_travel(rows), -wanted[:, 2].min()
+    while row < len(rows):
+        room = max(kinematics.tool_position(rows[row], arm)[2] - floor_m, 0)
+        wanted[row, 2] = max(wanted[row, 2], -room)
+        row = next_to_check(travel, row, room - deepest_m)
 
 
 def _inverses(kinematics: Kinematics, rows: Floats, arm: int) -> Floats:

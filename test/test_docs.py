@@ -42,7 +42,7 @@ def documented_commands():
 
 
 def test_the_manuals_commands_run_or_at_least_make_sense(ragu, tmp_path, monkeypatch):
-    """Those that need a robot, a running graph or minutes are parsed, and their settings checked."""
+    """Those that need a robot, a running graph or minutes are parsed, and their settings read."""
     monkeypatch.chdir(tmp_path)
     for page in ROOT.glob("docs/*.md"):
         for name, text in re.findall(r"```yaml\n# (\S+\.yaml)\n(.*?)```", page.read_text(), re.S):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from ragu_core.errors import InputError
-from ragu_core.retrieval.prune import prune
+from ragu_core.retrieval.prune import dtw, prune
 from ragu_core.retrieval.reach import Reach
 from ragu_core.retrieval.routes import Routes
 from ragu_core.retrieval.warp import smoothed, warp
@@ -96,3 +96,11 @@ def test_a_larger_draw_holds_a_smaller_one_and_none_is_larger_than_the_pool(pool
     assert pool.drawn(1, 3).index.demos != pool.drawn(1, 4).index.demos
     with pytest.raises(InputError, match="101 demos from a pool of 100"):
         pool.drawn(101, 0)
+
+
+def test_the_distances_are_tslearns():
+    from tslearn.metrics import cdist_dtw
+
+    paths = random_paths(6)
+    theirs = cdist_dtw(paths[1:], paths[:1], "sakoe_chiba", sakoe_chiba_radius=7)
+    np.testing.assert_allclose(dtw(paths[1:], paths[0], 7), theirs[:, 0])

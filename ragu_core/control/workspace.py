@@ -8,6 +8,7 @@ import pinocchio as pin
 from ragu_core.arrays import Floats
 from ragu_core.robot.description import Robot, joints_carrying
 from ragu_core.robot.kinematics import Kinematics
+from ragu_core.robot.travel import joint_travel, next_to_check
 from ragu_core.settings import ControlSettings
 
 # Targets are held this far inside the walls, so that sliding along one does not set off braking.
@@ -15,7 +16,6 @@ _CUSHION_M = 0.005
 # Two arms' fingers must meet to hand something over.
 _FINGERS_M = 0.07
 _FURTHEST_STEP_M = 0.1
-_LONGEST_LEVER_M = 2.0
 _DAMPING = 1e-4 * np.eye(6)
 
 
@@ -54,7 +54,7 @@ class Workspace:
 
     def allows(self, present: Floats, path: Floats) -> bool:
         """Whether no row of `path` is out of bounds; or, if `present` is, any further out."""
-        travel = np.abs(np.diff(path, axis=0, prepend=path[:1])).sum(axis=1).cumsum()
+        travel = joint_travel(path)
         row, least, self.objection = 0, None, None
         while row < len(path):
             clearances = self.clearances(path[row])
@@ -63,9 +63,7 @@ class Workspace:
                 if (broken := clearances < least - 1e-12).any():
                     self.objection = self._rules[broken.argmax()]
                     return False
-            # Rows too near this one to use up its room need no look.
-            safe_until = travel[row] + clearances.min() / _LONGEST_LEVER_M
-            row = max(row + 1, int(np.searchsorted(travel, safe_until)))
+            row = next_to_check(travel, row, clearances.min())
         return True
 
     def clearances(self, joints: Floats) -> Floats:

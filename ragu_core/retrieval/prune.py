@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 import numpy as np
+from dtaidistance.dtw_ndim import distance_matrix_fast
 from numba import njit
 from scipy.ndimage import maximum_filter1d, minimum_filter1d
-from tslearn.metrics import cdist_dtw
 
 from ragu_core.arrays import Floats, Ints
 from ragu_core.retrieval.routes import Routes
@@ -48,10 +48,18 @@ def nearest(paths: Floats, reference: Floats, count: int, band: int) -> Ints:
     while len(batch := order[len(distances) : 2 * max(len(distances), 2 * count)]):
         if not len(batch := batch[bounds[batch] <= worst]):
             break
-        found = cdist_dtw(paths[batch], reference[None], "sakoe_chiba", sakoe_chiba_radius=band)
-        distances = np.append(distances, found)
+        distances = np.append(distances, dtw(paths[batch], reference, band))
         worst = np.sort(distances)[:count][-1]
     return order[np.argsort(distances, kind="stable")[:count]]
+
+
+def dtw(paths: Floats, reference: Floats, band: int) -> Floats:
+    """(N,) each path's distance, within a Sakoe-Chiba band. tslearn gives the same, but takes
+    seven seconds to import and compile in every process."""
+    series, block = np.concatenate([reference[None], paths]), ((0, 1), (1, len(paths) + 1))
+    return np.array(
+        distance_matrix_fast(series, window=band + 1, block=block, compact=True, parallel=False)
+    )
 
 
 @njit(cache=True, fastmath=True)

@@ -6,8 +6,7 @@ from functools import partial
 import numpy as np
 
 from ragu_core.arrays import Floats, Ints
-from ragu_core.errors import RaguError
-from ragu_core.retrieval.prune import nearest
+from ragu_core.retrieval.prune import dtw, nearest
 from ragu_tools.benchmarks.timing import SIZES, Benchmark, peak_mb, race
 
 _PATHS, _POINTS, _BAND, _KEPT = 10_000, 120, 12, 16
@@ -22,15 +21,7 @@ def random_paths(count: int, seed: int = 0) -> Floats:
 
 def peer_nearest(paths: Floats, count: int) -> Ints:
     """Of `paths[1:]`, to `paths[0]`."""
-    try:
-        from dtaidistance import dtw_ndim
-    except ImportError as error:
-        raise RaguError("this benchmark needs its peer: pip install dtaidistance") from error
-    block = ((0, 1), (1, len(paths)))
-    distances = dtw_ndim.distance_matrix_fast(
-        paths, window=_BAND + 1, block=block, compact=True, parallel=False
-    )
-    return np.argsort(distances)[:count]
+    return np.argsort(dtw(paths[1:], paths[0], _BAND))[:count]
 
 
 def our_nearest(paths: Floats, count: int) -> Ints:

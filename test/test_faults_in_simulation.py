@@ -1,0 +1,65 @@
+"""The nodes that the hardware bench has none of: perception, retrieval and the simulator."""
+
+import signal
+
+import pytest
+from bench_rig import Circling, Rig, served
+from live_graph import watching
+from stopping import assert_stops_by, at_speed, runs_of_commands, until_still
+from test_control import assert_within_limits
+
+from ragu_core.configuration import configure
+from ragu_core.robot.description import load_robot
+from ragu_nodes import messages, topics
+from ragu_nodes.graph import node_names
+from ragu_sim.tasks.catalogue import TASKS
+from ragu_tools.processes import node_processes
+
+PLAIN = {
+    "perception": {"detector": "simulated", "follow_objects": False},
+    "guidance": {"weight": 0, "hold_other_arms": False},
+    "feedback": {"checkpoint": ""},
+    "control": {
+        "node_timeout_s": 1.5,
+        "state_timeout_s": 0.3,
+        "speed_scale": 0.5,
+        "acceleration_scale": 0.5,
+    },
+}
+
+
+@pytest.mark.parametrize("scene", ["franka/banana-in-bowl", "aloha/cube-to-bowl"])
+def test_each_stops_the_arm_when_frozen_or_killed_and_can_be_restarted(scene):
+    robot = load_robot(scene.partition("/")[0])
+    with served(robot, Circling(robot, TASKS[scene].cameras[0])) as address:
+        settings = configure({"sim.scene": scene, "policy.server": address, **PLAIN})
+        with watching(robot) as watcher, node_processes(settings) as processes:
+            rig, seen = Rig(watcher, processes), watcher.seen
+            topics.JOINT_STATES.subscribe(watcher.client.node, seen[topics.JOINT_STATES].append)
+            for name in node_names(settings):
+                processes.start_node(name)
+            for name in ("perception", "retrieval", "driver"):
+                for fate in (signal.SIGSTOP, signal.SIGKILL):
+                    get_moving(rig)
+                    processes.by_name[name].send_signal(fate)
+                    until_still(rig)
+                    beats = [m for m in seen[topics.DIAGNOSTICS] if m.status[0].name.endswith(name)]
+                    last, wait_s = (
+                        (seen[topics.JOINT_STATES], 0.3) if name == "driver" else (beats, 1.5)
+                    )
+                    assert_stops_by(rig, messages.stamp_of(last[-1].header) + 1e9 * wait_s)
+                    for commands in runs_of_commands(rig):
+                        assert_within_limits(robot, commands)
+                    processes.by_name[name].send_signal(signal.SIGCONT)
+                processes.start_node(name)
+            get_moving(rig)
+
+
+def get_moving(rig):
+    watcher = rig.watcher
+    for _ in range(5):
+        watcher.insist("resume", "start")
+        count = len(watcher.commands())
+        if watcher.client.spin_until(lambda count=count: sum(at_speed(rig)[count:][-3:]) == 3, 6):
+            return
+    pytest.fail(f"the arm does not move: {watcher.episode}, {watcher.problems()}")
