@@ -3,6 +3,7 @@
 import contextlib
 import time
 from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 import psutil
@@ -25,7 +26,7 @@ class Watcher:
             topics.FEEDBACK_REPLY,
             topics.CORRECTED_CHUNK,
         ):
-            topic.subscribe(client.node, self.seen[topic].append)
+            replace(topic, depth=1000).subscribe(client.node, self.seen[topic].append)
         topics.DIAGNOSTICS.subscribe(client.node, self.seen[topics.DIAGNOSTICS].append)
         self._services = {}
         self.feedback = topics.FEEDBACK_TEXT.publisher(client.node)
@@ -37,9 +38,10 @@ class Watcher:
         self.client.spin_until(lambda: False, seconds)
 
     def commands(self, start=0):
-        return np.array(
-            [messages.to_joints(self.robot, m) for m in self.seen[topics.COMMAND][start:]]
-        )
+        """Control sends its joints in the robot's own order."""
+        sent = [m.position for m in self.seen[topics.COMMAND][start:]]
+        zero, one = (self.robot.to_positions(value) for value in (0.0, 1.0))
+        return (np.reshape(sent, (len(sent), len(zero))) - zero) / (one - zero)
 
     def until_moving(self, timeout_s=START_S):
         start = len(self.seen[topics.COMMAND])

@@ -85,9 +85,8 @@ class Kinematics:
         return Capsules(np.array(starts), np.array(ends), np.array(radii))
 
     @cached_property
-    def _shapes(self) -> pin.GeometryModel:
-        urdf = str(self.robot.files[1])
-        return pin.buildGeomFromUrdf(self._model, urdf, pin.GeometryType.COLLISION)
+    def _shapes(self) -> list[pin.GeometryObject]:
+        return collision_shapes(self.robot)
 
     def _pose(self, frame: int, joints: Floats) -> Floats:
         pin.forwardKinematics(self._model, self._data, self._configuration(joints))
