@@ -1,4 +1,5 @@
 import os
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -195,3 +196,15 @@ def test_kept_corrections_outlive_a_change_to_the_safety_section(franka, tmp_pat
     edited.write_text(franka.files[0].read_text().replace("max_jerk: 5000", "max_jerk: 50"))
     gentler = replace(franka, files=(edited, franka.files[1]))
     assert Kept(tmp_path, gentler, "").load("put the banana in the bowl").all()
+
+
+def test_a_makers_urdf_with_meshes_and_no_safety_section_still_guards_the_tool(franka, tmp_path):
+    meshes = re.sub(
+        "<cylinder [^>]*>", '<mesh filename="package://gone/a.stl"/>', franka.files[1].read_text()
+    )
+    (tmp_path / "arm.urdf").write_text(meshes)
+    plain = franka.files[0].read_text().partition("safety:")[0]
+    (tmp_path / "arm.yaml").write_text(plain.replace("../../urdf/fr3.urdf", "arm.urdf"))
+    robot = load_robot(str(tmp_path / "arm.yaml"))
+    _, commands = driven_to(robot, reaching(robot, (0.5, 0.0, -0.15)))
+    assert Kinematics(robot).tool_position(commands[-1])[2] == pytest.approx(-0.005, abs=0.001)

@@ -8,6 +8,7 @@ import pinocchio as pin
 from ragu_core.arrays import Floats
 from ragu_core.robot.description import Robot, joints_carrying
 from ragu_core.robot.kinematics import Kinematics
+from ragu_core.robot.shapes import collision_shapes
 from ragu_core.robot.travel import joint_travel, next_to_check
 from ragu_core.settings import ControlSettings
 
@@ -89,9 +90,8 @@ class Workspace:
         robot, model = self._robot, self._model
         tools = [model.frames[model.getFrameId(arm.tool_frame)] for arm in robot.arms]
         spheres = [(tool.parentJoint, tool.placement.translation, 0.0) for tool in tools]
-        shapes = pin.buildGeomFromUrdf(model, str(robot.files[1]), pin.GeometryType.COLLISION)
-        for shape in shapes.geometryObjects:
-            if shape.parentJoint and (radius := getattr(shape.geometry, "radius", 0.0)):
+        for shape in collision_shapes(robot):
+            if shape.parentJoint and (radius := shape.geometry.radius):
                 half = getattr(shape.geometry, "halfLength", 0.0)
                 for along in np.linspace(-half, half, 1 + int(np.ceil(2 * half / radius))):
                     centre = shape.placement.act(np.array([0.0, 0.0, along]))

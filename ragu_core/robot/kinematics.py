@@ -8,6 +8,7 @@ import pinocchio as pin
 
 from ragu_core.arrays import Floats
 from ragu_core.robot.description import Robot, joints_carrying
+from ragu_core.robot.shapes import collision_shapes
 
 _DAMPING = 1e-4 * np.eye(6)
 # A waist also swings the other arm, and may swing it into the table.
@@ -76,13 +77,13 @@ class Kinematics:
         """A capsule round each collision cylinder and sphere of the URDF."""
         pin.forwardKinematics(self._model, self._data, self._configuration(joints))
         starts, ends, radii = [], [], []
-        for shape in self._shapes.geometryObjects:
+        for shape in self._shapes:
             pose = self._data.oMi[shape.parentJoint] * shape.placement
             half = pose.rotation[:, 2] * getattr(shape.geometry, "halfLength", 0.0)
             starts.append(pose.translation - half)
             ends.append(pose.translation + half)
             radii.append(shape.geometry.radius)
-        return Capsules(np.array(starts), np.array(ends), np.array(radii))
+        return Capsules(np.reshape(starts, (-1, 3)), np.reshape(ends, (-1, 3)), np.array(radii))
 
     @cached_property
     def _shapes(self) -> list[pin.GeometryObject]:
