@@ -1,7 +1,6 @@
 """Cutting a recorded track into reaches and carries, at the gripper's events."""
 
 import numpy as np
-from scipy.signal import find_peaks
 
 from ragu_core.arrays import Floats
 from ragu_core.demos.recording import Track
@@ -37,6 +36,8 @@ def resample(points: Floats, count: int = PATH_POINTS) -> Floats:
 
 def _grasps(opening: Floats) -> list[tuple[int, int]]:
     """The frames where each grasp begins and ends, at half of that grasp's own depth."""
+    from scipy.signal import find_peaks  # slow to import, and every node imports this file
+
     # An episode that ends with the gripper closed releases on its last frame.
     closure = np.append(opening.max() - opening, 0.0)
     peaks, widths = find_peaks(closure, prominence=_MIN_CLOSURE, width=0)
