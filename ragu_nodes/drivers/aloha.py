@@ -79,7 +79,7 @@ class _Follower:
         torque = await ask(
             node, core.srv_get_reg, cmd_type="group", name="arm", reg="Torque_Enable"
         )
-        if not (len(torque.values) and all(torque.values)):
+        if not all(torque.values):  # Interbotix's simulator has none to report
             raise RaguError(f"{self._name} has its torque off")
         finger_m, gripper_rad = self._positions("left_finger", "gripper")
         by_finger = _share(finger_m, self.wiring.finger_m)
