@@ -108,6 +108,7 @@ def test_an_operator_corrects_and_stops_the_arm_from_the_browser(franka, tmp_pat
         watcher.until(lambda: tool_y() - before > 0.015)
         watcher.until(lambda: drawn() == {"robot", "candidates", "chosen", "nominal", "corrected"})
         if picture:
+            page.add_style_tag(content="[role=alert] {display: none}")  # about software rendering
             watcher.wait(2)
             page.screenshot(path=picture)
         watcher.say("stop")

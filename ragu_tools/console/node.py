@@ -138,7 +138,7 @@ class ConsoleNode(RaguNode):
         for camera, pixels, frame in self._cameras.news() if self._server.get_clients() else ():
             self._panel.show_image(camera, pixels)
             if frame:
-                self._scene.show_depth(camera, frame)
+                self._scene.show_depth(camera, frame, self._joints)
 
     def _state(self) -> tuple[str, bool]:
         episode = self.episode

@@ -5,7 +5,9 @@ from typing import Any
 import numpy as np
 import trimesh
 
+from ragu_core.arrays import Floats
 from ragu_core.perception.camera import RgbdFrame
+from ragu_core.perception.masking import robot_mask
 from ragu_core.robot.description import Robot
 from ragu_core.robot.kinematics import Kinematics
 from ragu_tools.console.picture import BODY, Picture, cylinders
@@ -17,14 +19,14 @@ class Scene:
     """It opens from where the operator stands, so that its left is the left of `too left`."""
 
     def __init__(self, server: Any, robot: Robot, first: Picture) -> None:
-        self._scene, kinematics = server.scene, Kinematics(robot)
-        tools = [kinematics.tool_position(robot.home, arm) for arm in range(len(robot.arms))]
+        self._scene, self._kinematics = server.scene, Kinematics(robot)
+        tools = [self._kinematics.tool_position(robot.home, arm) for arm in range(len(robot.arms))]
         self._centre = np.append(np.mean(tools, axis=0)[:2], robot.table_height_m)
         server.initial_camera.look_at = self._centre + np.array([0, 0, 0.2])
         server.initial_camera.position = self._centre + robot.base_from_operator @ [
-            -0.75,
-            -0.2,
-            0.55,
+            -1.1,
+            -0.25,
+            0.75,
         ]
         server.initial_camera.fov = 0.9
         # Plain lights, since a robot's computer may draw in software.
@@ -60,14 +62,16 @@ class Scene:
                 )
             self._lines[lines.name] = lines.segments, handle
 
-    def show_depth(self, camera: str, frame: RgbdFrame) -> None:
+    def show_depth(self, camera: str, frame: RgbdFrame, joints: Floats) -> None:
+        """All but the robot, which would trail behind its own drawing."""
         if frame.depth_m is None:
             return
         every = np.s_[::_CLOUD_STEP_PX, ::_CLOUD_STEP_PX]
-        points = frame.calibration.unproject(frame.depth_m)[every]
-        near = np.abs(points - self._centre).max(axis=-1) < _CLOUD_REACH_M
+        points = frame.calibration.unproject(frame.depth_m)
+        shown = ~robot_mask(points, self._kinematics.capsules(joints))[every]
+        shown &= np.abs(points[every] - self._centre).max(axis=-1) < _CLOUD_REACH_M
         self._scene.add_point_cloud(
-            f"/seen/{camera}", points[near], frame.rgb[every][near], point_size=0.006
+            f"/seen/{camera}", points[every][shown], frame.rgb[every][shown], point_size=0.006
         )
 
     def _batch(self, name: str, mesh: trimesh.Trimesh, count: int) -> Any:
