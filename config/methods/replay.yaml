@@ -2,3 +2,6 @@
 guidance:
   enabled: true
   replay: true
+  speed_m_s: 0.25
+perception:
+  path_clearance_m: 0.1

@@ -13,7 +13,7 @@ tables:
     grid: {guidance.weight: [1, 3, 10, 30, 100], guidance.tube_m: [0, 0.06]}
   - title: replay
     methods: [replay]
-    grid: {guidance.speed_m_s: [0.1, 0.15, 0.2, 0.25, 0.3], guidance.anchor: [true, false]}
+    grid: {guidance.speed_m_s: [0.1, 0.15, 0.2, 0.25, 0.3], perception.path_clearance_m: [0.06, 0.1]}
   - title: ragu
     methods: [ragu]
     grid: {guidance.tube_m: [0, 0.01, 0.02], guidance.handover_m: [0.08, 0.11, 0.14]}
