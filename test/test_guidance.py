@@ -171,7 +171,7 @@ def test_the_tube_is_as_wide_as_the_waypoint_is_uncertain(franka):
     )
     for sigma_m in (0.005, 0.01, 0.03):
         guidance = Guidance(
-            franka, GuidanceSettings(), replace(routes, sigmas_m=(sigma_m, 0.01)), 0.1
+            franka, GuidanceSettings(tube_m=0.02), replace(routes, sigmas_m=(sigma_m, 0.01)), 0.1
         )
         end = kinematics.tool_position(
             guidance.sample(Stubborn(1), seen, np.random.default_rng(0))[-1]

@@ -16,4 +16,8 @@ tables:
     grid: {guidance.speed_m_s: [0.1, 0.15, 0.2, 0.25, 0.3], perception.path_clearance_m: [0.06, 0.1]}
   - title: ragu
     methods: [ragu]
-    grid: {guidance.tube_m: [0, 0.01, 0.02], guidance.handover_m: [0.08, 0.11, 0.14]}
+    grid: {guidance.handover_m: [0.11, 0.15, 0.19]}
+    variants:
+      tube 0, 0.2 m/s: {guidance.tube_m: 0.0, guidance.speed_m_s: 0.2}
+      tube 0, 0.16 m/s: {guidance.tube_m: 0.0, guidance.speed_m_s: 0.16}
+      tube 1 cm, 0.2 m/s: {guidance.tube_m: 0.01, guidance.speed_m_s: 0.2}

@@ -43,7 +43,7 @@ class Guidance:
         self._itinerary = Itinerary(routes, settings)
         self._first: Floats | None = None
         self._replay: Replay | None = None
-        self._misses, self._is_gripping = 0, False
+        self._is_gripping = self._policy_grasped = self._policy_missed = False
         self._try_afresh()
 
     def follow(self, routes: Routes) -> None:
@@ -104,7 +104,9 @@ class Guidance:
         # A policy that has begun to close or open its fingers knows best when to move off.
         self._is_gripping = self.trusted and itinerary.fingers_busy
         if itinerary.phase != before:
-            self._misses += itinerary.phase == Phase.REACH
+            if itinerary.phase == Phase.REACH:
+                self._policy_missed = self._policy_grasped
+            self._policy_grasped = self.trusted
             self._try_afresh()
         work = itinerary.paths()[0, -1:] if itinerary.phase == Phase.CARRY else itinerary.work()
         trusted = self._handover.trusted
@@ -116,7 +118,7 @@ class Guidance:
         return self._itinerary.category.lifts or self._settings.replay or is_final
 
     def _zone(self, tool: Floats) -> Zone | None:
-        """Where the policy may take over, if it may now. A miss gives the next try to guidance,
+        """Where the policy may take over, if it may now. Its miss gives guidance the next try,
         and a drawer that is in hand has only one way to go."""
         itinerary, radius_m = self._itinerary, self._settings.handover_m
         if itinerary.phase == Phase.REACH:
@@ -125,7 +127,7 @@ class Guidance:
             may = itinerary.phase == Phase.CARRY and itinerary.category.name != "open"
         is_near = Zone(itinerary.work(), _WATCHED_WITHIN * radius_m).holds(tool)
         return (
-            Zone(itinerary.work(), radius_m) if may and is_near and self._misses % 2 == 0 else None
+            Zone(itinerary.work(), radius_m) if may and is_near and not self._policy_missed else None
         )
 
     def _doubt(self) -> float:

@@ -28,13 +28,13 @@ class GuidanceSettings(Record):
     weight: float = setting(1.0, "Scales the step. Zero gives the policy's own output.", 0, 1000)
     speed_m_s: float = setting(0.2, "The pace at which rows are spaced along the path.", 0.01, 1)
     tube_m: float = setting(
-        0.02,
+        0.01,
         "A row this near its target is left alone. It scales with a waypoint's error over 1 cm.",
         0,
         0.2,
     )
     handover_m: float = setting(
-        0.11, "This near the work, a policy that means to stay is not steered. 0: never.", 0, 0.5
+        0.13, "This near the work, a policy that means to stay is not steered. 0: never.", 0, 0.5
     )
     anchor: bool = setting(True, "Start the second phase from where the grasp really was.")
     patience_s: float = setting(
