@@ -127,7 +127,9 @@ class Guidance:
             may = itinerary.phase == Phase.CARRY and itinerary.category.name != "open"
         is_near = Zone(itinerary.work(), _WATCHED_WITHIN * radius_m).holds(tool)
         return (
-            Zone(itinerary.work(), radius_m) if may and is_near and not self._policy_missed else None
+            Zone(itinerary.work(), radius_m)
+            if may and is_near and not self._policy_missed
+            else None
         )
 
     def _doubt(self) -> float:
