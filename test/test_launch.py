@@ -43,7 +43,10 @@ def test_launch_starts_the_graph_and_both_ways_of_speaking_move_the_arm(tmp_path
 
 @pytest.mark.parametrize(
     ("argument", "cause"),
-    [("guidance.tube:=0.1", "did you mean 'guidance.tube_m'"), ("hardware:=true", "hardware")],
+    [
+        ("guidance.tube:=0.1", "did you mean 'guidance.tube_m'"),
+        ("hardware:=true", "set policy.checkpoint"),
+    ],
 )
 def test_launch_refuses_a_bad_argument_before_starting_a_node(argument, cause):
     result = ros2("launch", "ragu", "franka.launch.py", argument)

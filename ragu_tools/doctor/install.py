@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from importlib.util import find_spec
 
-from ragu_core.errors import RaguError
+from ragu_core.errors import RaguError, not_installed
 from ragu_core.perception.rig import load_rig
 from ragu_core.robot.description import Robot
 from ragu_core.robot.wiring import InterbotixWiring, load_wiring
@@ -30,6 +30,8 @@ def check_install(settings: Settings, robot: Robot) -> Iterator[Finding]:
             yield Finding(subject, True, check(settings, robot))
         except RaguError as error:
             yield Finding(subject, False, str(error))
+        except ModuleNotFoundError as error:
+            yield Finding(subject, False, str(not_installed(error)))
 
 
 def _check_settings(settings: Settings, robot: Robot) -> str:
