@@ -110,6 +110,19 @@ def test_a_wrong_suite_is_refused_before_anything_runs(ragu, tmp_path, text, cau
     assert not (tmp_path / "out").exists()
 
 
+def test_a_suite_includes_others_with_their_own_settings(suite, tmp_path):
+    (tmp_path / "slow.yaml").write_text(
+        "tasks: gr1/can-to-plate\nmethods: ragu\n"
+        "settings: {guidance: {speed_m_s: 0.1, weight: 2}}\n"
+        "tables: [{settings: {guidance.weight: 3}}]"
+    )
+    (path := tmp_path / "all.yaml").write_text("include: [mine.yaml, slow.yaml]")
+    cells = list(cells_of(read_suite(path, {"seed": 7}), "", []))
+    assert [cell.seeds for cell in cells] == [range(7, 10), range(7, 8), range(7, 107)]
+    guidance = cells[-1].trial[0].guidance
+    assert (guidance.speed_m_s, guidance.weight) == (0.1, 3)
+
+
 @pytest.mark.parametrize("name", shipped_names("suite"))
 def test_the_shipped_suites_name_real_cells(name):
     cells = list(cells_of(read_suite(suite_file(name), {}), name, []))

@@ -65,6 +65,7 @@ class Suite(Table):
 
     version: Literal[1] = 1
     tables: list[Table] = Field(default=[])
+    include: _Names = Field(default=[], max_length=20)
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,25 +89,27 @@ class Cell:
         return f"{self.method}, {self.variant}" if self.variant else self.method
 
 
-def suite_file(name: str) -> Path:
+def suite_file(name: str, folder: Path = Path()) -> Path:
     """A user's file, or one of config/suites by name."""
-    path = Path(name).expanduser()
+    path = folder / Path(name).expanduser()
     is_file = path.suffix.lower() in (".yaml", ".yml") or path.is_file()
     return path if is_file else shipped_file("suite", name)
 
 
 def read_suite(path: Path, overrides: Mapping[str, Any]) -> Suite:
-    """With every table complete. `overrides` are keys that the command line sets for all."""
+    """With every table complete, those of the suites that it includes among them. `overrides`
+    are keys that the command line sets for all."""
     suite = checked(Suite, read_yaml(path), str(path))
-    inherited = suite.model_dump(exclude={"title", "note", "tables", "version"})
-    tables = []
-    for table in suite.tables or [Table()]:
-        own = table.model_dump(exclude_unset=True, exclude={"settings"})
-        tables.append(Table.model_construct(**inherited | own | dict(overrides)))
-        if not tables[-1].tasks:
-            raise InputError(f"{path}: {table.title or 'it'} names no `tasks`")
-        # Kept apart, since one may be nested and the other dotted.
-        tables[-1] = tables[-1].model_copy(update={"settings": table.settings})
+    has_own = suite.tables or suite.tasks or not suite.include
+    tables = list(_completed(suite, path, overrides)) if has_own else []
+    for name in suite.include:
+        file = suite_file(name, path.parent)
+        part = checked(Suite, read_yaml(file), str(file))
+        if part.include:
+            raise InputError(f"{path} includes {file}, which may not include others")
+        for table in _completed(part, file, overrides):
+            title = ": ".join(filter(None, (part.title, table.title)))
+            tables.append(table.model_copy(update={"title": title}))
     sizes = [
         math.prod(map(len, (t.tasks, t.shifts, t.methods, t.variants, *t.grid.values())))
         for t in tables
@@ -120,15 +123,25 @@ def read_suite(path: Path, overrides: Mapping[str, Any]) -> Suite:
     return suite.model_copy(update={"tables": tables, "title": suite.title or path.stem})
 
 
+def _completed(suite: Suite, path: Path, overrides: Mapping[str, Any]) -> Iterator[Table]:
+    inherited = suite.model_dump(include=set(Table.model_fields) - {"title", "note"})
+    for table in suite.tables or [Table()]:
+        keys = inherited | table.model_dump(exclude_unset=True) | dict(overrides)
+        if not keys["tasks"]:
+            raise InputError(f"{path}: {table.title or 'it'} names no `tasks`")
+        keys["settings"] = _dotted(suite.settings, str(path)) | _dotted(table.settings, str(path))
+        yield Table.model_construct(**keys)
+
+
 def cells_of(suite: Suite, origin: str, asked: Sequence[Layer]) -> Iterator[Cell]:
-    """`asked` overrides the suite's and the table's `settings`, but not what its cells vary."""
+    """`asked` overrides a table's `settings`, but not what its cells vary."""
     for table in suite.tables:
-        common = [(suite.settings, origin), (table.settings, origin), *asked]
+        common = [(table.settings, origin), *asked]
         conditions = Conditions(table.delay_ms, table.feedback, table.wrong_words)
         seeds = range(table.seed, table.seed + table.episodes)
         variants = list(_variants(table, origin))
         for layer, where in [*common, *(layer for _, own in variants for layer in own)]:
-            _refuse_own_keys(layer, where)
+            _dotted(layer, where)
         axes = (dict.fromkeys(names) for names in (table.tasks, table.shifts, table.methods))
         for task, shift, method in itertools.product(*axes):
             for variant, own in variants:
@@ -146,9 +159,13 @@ def _variants(table: Table, origin: str) -> Iterator[tuple[str, list[Layer]]]:
             yield ", ".join(filter(None, (name, *words))), layers
 
 
-def _refuse_own_keys(layer: Mapping[str, Any], origin: str) -> None:
-    Settings().updated(layer, origin)
-    for name in (*layer, *(f"sim.{key}" for key in layer.get("sim") or ())):
+def _dotted(layer: Mapping[str, Any], origin: str) -> dict[str, Any]:
+    """The layer's settings by dotted name, checked."""
+    values = Settings().updated(layer, origin).flat()
+    nested = (f"{key}.{name}" for key in layer if key not in values for name in layer[key] or ())
+    names = [name for name in (*layer, *nested) if name in values]
+    for name in names:
         if name in _OWN_KEYS:
             cause = f"in a suite, {name} is set by the key `{_OWN_KEYS[name]}`"
             raise InputError(f"{origin}: {cause}" if origin else cause)
+    return {name: values[name] for name in names}
