@@ -47,6 +47,8 @@ def _run(name: str) -> None:
         executor.add_node(node)
         while not signals and not node.finished:
             executor.spin_once(_POLL_S)
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, signal.SIG_IGN)  # or a second one would kill it on its way out
         node.close()
         node.destroy_node()
     except ModuleNotFoundError as error:
