@@ -3,7 +3,7 @@ guidance:
   enabled: true
   towards: waypoint
   step: gradient
-  weight: 30.0
+  weight: 30.0  # with the tube, the best in config/suites/franka-tuning.yaml
   tube_m: 0.0
   patience_s: 0.0
   gripper_radius_m: 0.0

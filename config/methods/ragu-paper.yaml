@@ -2,7 +2,8 @@
 guidance:
   enabled: true
   step: gradient
-  weight: 300.0  # the best of 3, 30, 100, 200, 300, 450 and 700 under a moved camera
+  weight: 30.0  # with the speed, the best in config/suites/franka-tuning.yaml
+  speed_m_s: 0.25
   tube_m: 0.0
   patience_s: 0.0
   align_grasp: false

@@ -2,6 +2,6 @@
 guidance:
   enabled: true
   replay: true
-  speed_m_s: 0.25
+  speed_m_s: 0.25  # with the clearance, the best in config/suites/franka-tuning.yaml
 perception:
   path_clearance_m: 0.1

@@ -7,7 +7,7 @@ tables:
   - title: One demo, drawn ten times
     settings: {retrieval.pool_size: 1}
     grid: {retrieval.pool_draw: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]}
-    episodes: 15
+    episodes: 10
   - title: Pools in between
     grid: {retrieval.pool_size: [10, 30, 50]}
     episodes: 30

@@ -6,16 +6,30 @@ tables:
   - title: Unshifted, and with the camera moved
     shifts: [camera, none]
     methods: [base, ragu]
-  - title: Waypoint error, against the strongest baseline
+  - title: Waypoint error
+    shifts: [camera]
+    methods: [ragu, ragu-paper, attract]
+    settings: {perception.detector: simulated}
+    grid: {perception.added_error_m: [0.015, 0.03]}
+  - title: Waypoint error, with no policy
+    shifts: [camera]
+    methods: [replay]
+    settings: {perception.detector: simulated}
+    grid: {perception.added_error_m: [0.015, 0.03]}
+    episodes: 50
+  - title: The baselines, with only the detector's own error
+    shifts: [camera]
+    methods: [ragu-paper, attract, replay]
+    settings: {perception.detector: simulated}
+    episodes: 20
+  - title: Waypoint error on top of DETR's
+    tasks: [franka/banana-in-bowl]
     shifts: [camera]
     methods: [ragu, replay]
     grid: {perception.added_error_m: [0.0, 0.015, 0.03]}
-  - title: Waypoint error, against the steering baselines
-    shifts: [camera]
-    methods: [attract, ragu-paper]
-    grid: {perception.added_error_m: [0.0, 0.015, 0.03]}
-    episodes: 30
+    episodes: 54
   - title: The milder shifts
     shifts: [layout, object, background, wording]
     methods: [base, ragu]
+    settings: {perception.detector: simulated}
     episodes: 20
