@@ -2,19 +2,19 @@ rosbag2_bagfile_information:
   compression_format: ''
   compression_mode: ''
   duration:
-    nanoseconds: 16555868586
+    nanoseconds: 22063199434
   files:
   - duration:
-      nanoseconds: 16555868586
-    message_count: 741
+      nanoseconds: 22063199434
+    message_count: 731
     path: part_0.mcap
     starting_time:
-      nanoseconds_since_epoch: 1798893508835218771
-  message_count: 741
+      nanoseconds_since_epoch: 1798896208748395207
+  message_count: 731
   relative_file_paths:
   - part_0.mcap
   starting_time:
-    nanoseconds_since_epoch: 1798893508835218771
+    nanoseconds_since_epoch: 1798896208748395207
   storage_identifier: mcap
   topics_with_message_count:
   - message_count: 1
@@ -23,19 +23,19 @@ rosbag2_bagfile_information:
       offered_qos_profiles: ''
       serialization_format: cdr
       type: ragu/msg/Run
-  - message_count: 190
+  - message_count: 192
     topic_metadata:
       name: /ragu/steps
       offered_qos_profiles: ''
       serialization_format: cdr
       type: ragu/msg/Step
-  - message_count: 351
+  - message_count: 337
     topic_metadata:
       name: /joint_states
       offered_qos_profiles: ''
       serialization_format: cdr
       type: sensor_msgs/msg/JointState
-  - message_count: 33
+  - message_count: 32
     topic_metadata:
       name: /ragu/objects
       offered_qos_profiles: ''
@@ -59,19 +59,19 @@ rosbag2_bagfile_information:
       offered_qos_profiles: ''
       serialization_format: cdr
       type: ragu/msg/ActionChunk
-  - message_count: 133
+  - message_count: 134
     topic_metadata:
       name: /ragu/command
       offered_qos_profiles: ''
       serialization_format: cdr
       type: sensor_msgs/msg/JointState
-  - message_count: 7
+  - message_count: 8
     topic_metadata:
       name: /ragu/cameras/left_wrist/image
       offered_qos_profiles: ''
       serialization_format: cdr
       type: sensor_msgs/msg/Image
-  - message_count: 7
+  - message_count: 8
     topic_metadata:
       name: /ragu/cameras/right_wrist/image
       offered_qos_profiles: ''

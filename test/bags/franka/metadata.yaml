@@ -2,19 +2,19 @@ rosbag2_bagfile_information:
   compression_format: ''
   compression_mode: ''
   duration:
-    nanoseconds: 21784405446
+    nanoseconds: 24521911015
   files:
   - duration:
-      nanoseconds: 21784405446
-    message_count: 567
+      nanoseconds: 24521911015
+    message_count: 671
     path: part_0.mcap
     starting_time:
-      nanoseconds_since_epoch: 1798893475608408471
-  message_count: 567
+      nanoseconds_since_epoch: 1798896170159074188
+  message_count: 671
   relative_file_paths:
   - part_0.mcap
   starting_time:
-    nanoseconds_since_epoch: 1798893475608408471
+    nanoseconds_since_epoch: 1798896170159074188
   storage_identifier: mcap
   topics_with_message_count:
   - message_count: 1
@@ -23,19 +23,19 @@ rosbag2_bagfile_information:
       offered_qos_profiles: ''
       serialization_format: cdr
       type: ragu/msg/Run
-  - message_count: 309
+  - message_count: 379
     topic_metadata:
       name: /joint_states
       offered_qos_profiles: ''
       serialization_format: cdr
       type: sensor_msgs/msg/JointState
-  - message_count: 52
+  - message_count: 65
     topic_metadata:
       name: /ragu/objects
       offered_qos_profiles: ''
       serialization_format: cdr
       type: geometry_msgs/msg/PoseArray
-  - message_count: 118
+  - message_count: 134
     topic_metadata:
       name: /ragu/steps
       offered_qos_profiles: ''
@@ -53,18 +53,18 @@ rosbag2_bagfile_information:
       offered_qos_profiles: ''
       serialization_format: cdr
       type: ragu/msg/RgbdFrame
-  - message_count: 10
-    topic_metadata:
-      name: /ragu/cameras/external/image
-      offered_qos_profiles: ''
-      serialization_format: cdr
-      type: sensor_msgs/msg/Image
-  - message_count: 12
+  - message_count: 16
     topic_metadata:
       name: /ragu/cameras/wrist/image
       offered_qos_profiles: ''
       serialization_format: cdr
       type: sensor_msgs/msg/Image
+  - message_count: 1
+    topic_metadata:
+      name: /ragu/detections
+      offered_qos_profiles: ''
+      serialization_format: cdr
+      type: ragu/msg/Detections
   - message_count: 1
     topic_metadata:
       name: /ragu/candidates
@@ -73,17 +73,23 @@ rosbag2_bagfile_information:
       type: ragu/msg/Paths
   - message_count: 10
     topic_metadata:
+      name: /ragu/cameras/external/image
+      offered_qos_profiles: ''
+      serialization_format: cdr
+      type: sensor_msgs/msg/Image
+  - message_count: 10
+    topic_metadata:
       name: /ragu/chunk
       offered_qos_profiles: ''
       serialization_format: cdr
       type: ragu/msg/ActionChunk
-  - message_count: 17
+  - message_count: 18
     topic_metadata:
       name: /ragu/corrected_chunk
       offered_qos_profiles: ''
       serialization_format: cdr
       type: ragu/msg/ActionChunk
-  - message_count: 31
+  - message_count: 30
     topic_metadata:
       name: /ragu/command
       offered_qos_profiles: ''
