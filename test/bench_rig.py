@@ -129,6 +129,9 @@ def on_the_bench(stand_in, changes, start=None):
         for name, value in interfaces.environment().items():
             patch.setenv(name, value)
         with watching(load_robot(settings.robot)) as watcher, node_processes(settings) as processes:
+            # These tests enable a driver, which must find no arm but the stand-in.
+            watcher.wait(1.5)
+            assert len(watcher.client.node.get_node_names()) == 1, "the tests' domain is in use"
             rig = Rig(watcher, processes)
             processes.start("stand-in", "stand_ins", *stand_in)
             watcher.until(lambda: rig.events["succeeded"], START_S)
