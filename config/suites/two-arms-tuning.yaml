@@ -3,6 +3,7 @@ seed: 500000
 shifts: [camera]
 episodes: 12
 tasks: [gr1/plate-to-bowl, aloha/cube-to-bowl]
+settings: {guidance.speed_m_s: 0.2}
 tables:
   - title: The paper's formula
     methods: [ragu-paper]
@@ -17,3 +18,11 @@ tables:
   - title: Ours, and replay
     methods: [ragu, replay]
     grid: {guidance.speed_m_s: [0.12, 0.2]}
+  - title: Ours, with and without the handover
+    tasks: [gr1/can-to-plate, aloha/cube-to-bowl]
+    methods: [ragu]
+    episodes: 16
+    variants:
+      handover: {guidance.handover_m: 0.13}
+      none: {guidance.handover_m: 0}
+      slow: {guidance.handover_m: 0.13, guidance.speed_m_s: 0.12}

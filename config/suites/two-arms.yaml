@@ -10,7 +10,7 @@ tables:
     shifts: [camera, none]
   - title: GR-1, with wrist cameras too
     shifts: [camera, none]
-    settings: {policy.checkpoint: "bundled:gr1-wrist-cameras"}
+    settings: {policy.checkpoint: "bundled:gr1-wrist-cameras", guidance.handover_m: 0.13}
   - title: ALOHA
     tasks: [aloha/cube-to-bowl]
     shifts: [camera, none]
@@ -24,12 +24,15 @@ tables:
   - title: ALOHA, the paper's formula
     tasks: [aloha/cube-to-bowl]
     methods: [ragu-paper]
-    settings: {guidance.hold_other_arms: true, guidance.weight: 1000}
+    settings: {guidance.hold_other_arms: true, guidance.weight: 1000, guidance.speed_m_s: 0.2}
   - title: ALOHA, attraction
     tasks: [aloha/cube-to-bowl]
     methods: [attract]
-    settings: {guidance.hold_other_arms: true, guidance.weight: 300}
+    settings: {guidance.hold_other_arms: true, guidance.weight: 300, guidance.speed_m_s: 0.2}
   - title: GR-1, with wrist cameras, and 3 cm of waypoint error
     methods: [ragu, replay]
     episodes: 25
-    settings: {policy.checkpoint: "bundled:gr1-wrist-cameras", perception.added_error_m: 0.03}
+    settings:
+      policy.checkpoint: "bundled:gr1-wrist-cameras"
+      guidance.handover_m: 0.13
+      perception.added_error_m: 0.03

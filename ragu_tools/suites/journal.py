@@ -16,6 +16,7 @@ from ragu_core.errors import InputError
 from ragu_core.files import weights_path
 from ragu_core.robot.description import load_robot
 from ragu_core.schema import Record
+from ragu_core.settings import GuidanceSettings
 from ragu_tools.jobs import Trial
 from ragu_tools.outcome import Outcome
 
@@ -100,6 +101,8 @@ def open_journal(path: Path, reuse: bool) -> Iterator[Journal]:
 
 def identify(trial: Trial) -> Identity:
     settings, conditions = trial
+    if not settings.guidance.enabled:  # so that a grid over guidance runs its base once
+        settings = settings.model_copy(update={"guidance": GuidanceSettings(enabled=False)})
     # Defaults are part of the code, so a new setting leaves the trial's digest as it was.
     chosen = [settings.model_dump(exclude_defaults=True), vars(conditions)]
     names = [settings.policy.checkpoint, settings.feedback.checkpoint, settings.retrieval.pool]

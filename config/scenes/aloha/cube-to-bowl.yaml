@@ -4,6 +4,7 @@ policy:
 perception:
   detector: simulated
 guidance:
+  speed_m_s: 0.12
   # gym-aloha's fingers stop short of closed.
   empty_opening: 0.2
 sim:

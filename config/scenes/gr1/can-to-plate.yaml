@@ -5,5 +5,8 @@ perception:
   detector: simulated
   # Half the can's height, and a little more.
   release_clearance_m: 0.038
+guidance:
+  # With one camera, the policy is as lost near its work as anywhere else.
+  handover_m: 0.0
 sim:
   shift: camera
