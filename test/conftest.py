@@ -5,17 +5,18 @@ from pathlib import Path
 
 import pytest
 
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+from ragu_core.robot.description import load_robot
+from ragu_sim.pools import open_pool
+from ragu_sim.tasks.catalogue import TASKS
+
 # A domain of this run's own, so that a test can never reach a robot or another test run.
 USERS_DOMAIN = os.environ.setdefault("RAGU_USERS_DOMAIN", os.environ.get("ROS_DOMAIN_ID", "0"))
 DOMAINS = [str(domain) for domain in range(30, 100) if str(domain) != USERS_DOMAIN]
 os.environ["ROS_DOMAIN_ID"] = DOMAINS[os.getpid() % len(DOMAINS)]
 for variable in ("RAGU_OPEN_DISCOVERY", "ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER"):
     os.environ.pop(variable, None)
-os.environ.setdefault("OMP_NUM_THREADS", "1")
-
-from ragu_core.robot.description import load_robot
-from ragu_sim.pools import open_pool
-from ragu_sim.tasks.catalogue import TASKS
 
 ROOT = Path(__file__).resolve().parent.parent
 RAGU = [sys.executable, "-m", "ragu_tools.cli"]
