@@ -2,7 +2,7 @@ title: Each addition taken away, under a moved camera and 1.5 cm of waypoint err
 tasks: [franka/banana-in-bowl, franka/shelf-to-plate, franka/open-drawer, franka/close-microwave, franka/wipe-table]
 shifts: [camera]
 methods: [ragu]
-episodes: 20
+episodes: 40
 settings: {perception.detector: simulated, perception.added_error_m: 0.015}
 variants:
   everything: {}
