@@ -32,7 +32,7 @@ def demonstrate(task: Task, number: int) -> Demonstration | None:
     for command in task.expert():
         frames.append((world.joints, command, world.data.qpos.copy()))
         task.command(command)
-        world.advance(world.robot.period_ns)
+        task.advance(world.robot.period_ns)
         if score.over(len(frames) * world.robot.period_s):
             break
     joints, commands, qpos = (np.array(column) for column in zip(*frames, strict=True))

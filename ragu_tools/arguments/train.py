@@ -44,7 +44,7 @@ def add(commands: Any) -> None:
 
 def _add_training(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="PATH")
-    same = "default: as for the bundled weights"
+    same = "default: a few minutes' worth"
     parser.add_argument("--episodes", type=between(1, 50_000), metavar="N", help=same)
     parser.add_argument("--steps", type=between(1, 10**7), metavar="N", help=same)
     parser.add_argument("--seed", type=between(0, 10**6), default=0, metavar="S")
