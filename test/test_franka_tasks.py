@@ -34,6 +34,7 @@ def test_the_expert_passes_every_milestone_in_order(tasks, scene):
             earned.append(score.progress)
         if over:
             break
+    assert score.success is True  # not NumPy's, which a ROS message refuses
     assert list(dict.fromkeys(earned)) == [0, 25, 50, 75, 100]
 
 

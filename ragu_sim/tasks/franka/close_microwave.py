@@ -13,7 +13,7 @@ from ragu_sim.tasks.franka.parts import DRAWN_ONLY, appliance, box
 from ragu_sim.tasks.franka.task import FrankaTask
 
 _BODY_M, _DOOR_M = (0.09, 0.11, 0.08), (0.008, 0.11, 0.076)
-_AJAR_RAD, _SHUT_RAD = np.radians([45, 85]), np.radians(5)
+_AJAR_RAD, _SHUT_RAD = np.radians([45, 85]), math.radians(5)
 # From the hinge: along the door, and behind it.
 _START_M, _TOUCH_M, _HEIGHT_M = 0.165 + 0.055j, 0.017, 0.138
 
