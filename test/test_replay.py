@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 import shutil
 
 import numpy as np
@@ -50,6 +51,7 @@ def test_a_live_run_replays_and_exports_with_its_correction(ragu, capsys, tmp_pa
     assert "exists already" in ragu("up", "aloha", "--record", tmp_path / "bag").stderr
 
     exported = json.loads(ragu("export", tmp_path / "bag", "-o", tmp_path / "set", "--json").stdout)
+    assert os.sched_getscheduler(0) != os.SCHED_FIFO
     data = LeRobotDataset("local/ragu", tmp_path / "set", video_backend="pyav")
     assert len(data) == exported["frames"] > 100
     said = [at for at, words in enumerate(data.hf_dataset["feedback"]) if words]

@@ -141,7 +141,13 @@ def test_the_arm_holds_while_the_server_is_away_and_moves_when_it_is_back(franka
             r"(ws://127.0.0.1:(\d+))", (folders[0] / "err").read_text()
         ).groups()
         with ragu_up(
-            folders[2], "franka", "--method", "base", "--set", f"policy.server={listening}"
+            folders[2],
+            "franka",
+            "--method",
+            "base",
+            "--set",
+            f"policy.server={listening}",
+            "--set=control.resume_within_s=120",
         ):
             watcher.until_moving()
             server.kill()

@@ -98,6 +98,7 @@ def _commanded(steps: list[Step]) -> Iterator[tuple[Step | None, str, int, list[
 
 
 def _create(folder: Path, robot: Robot, frame: dict[str, Any]) -> Any:
+    from lerobot.configs.video import RGBEncoderConfig
     from lerobot.datasets.lerobot_dataset import LeRobotDataset
 
     joints = {"dtype": "float32", "shape": robot.home.shape, "names": list(robot.joint_names)}
@@ -108,4 +109,6 @@ def _create(folder: Path, robot: Robot, frame: dict[str, Any]) -> Any:
             axes = ["height", "width", "channels"]
             features[key] = {"dtype": "video", "shape": value.shape, "names": axes}
     fps = round(1 / robot.period_s)
-    return LeRobotDataset.create("local/ragu", fps, features, folder, robot_type=robot.name)
+    # The usual AV1 encoder takes the highest real-time priority, above a robot's own controller.
+    video = RGBEncoderConfig(vcodec="h264", crf=20)
+    return LeRobotDataset.create("local/ragu", fps, features, folder, robot.name, rgb_encoder=video)
