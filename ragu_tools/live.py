@@ -11,7 +11,8 @@ from ragu_nodes.graph import local_names
 from ragu_tools.processes import Processes, node_processes
 from ragu_tools.ros import Client, ros_client
 
-_DISCOVERY_S = 0.6
+_DISCOVERY_S, _LATE_DISCOVERY_S = 1.0, 5.0
+_TAKEN = "another ragu graph is running; end it, or set another ROS_DOMAIN_ID"
 
 
 @dataclass
@@ -44,11 +45,14 @@ def run_graph(
         if "control" in names and client.spin_until(
             lambda: client.node.count_publishers(topics.EPISODE.name), _DISCOVERY_S
         ):
-            raise RaguError("another ragu graph is running; end it, or set another ROS_DOMAIN_ID")
+            raise RaguError(_TAKEN)
         topics.SIM_OUTCOME.subscribe(client.node, run.outcomes.append)
         topics.DIAGNOSTICS.subscribe(client.node, run.note)
         if attach:
             attach(client, processes)
+
+        def is_second() -> bool:
+            return client.node.count_publishers(topics.EPISODE.name) > 1
 
         def ended() -> list[str]:
             return [name for name in names if processes.by_name[name].poll() is not None]
@@ -56,6 +60,10 @@ def run_graph(
         try:
             for name in names:
                 processes.start_node(name)
+            # On a busy machine, discovery can take longer than we waited above.
+            client.spin_until(lambda: ended() or is_second(), _LATE_DISCOVERY_S)
+            if is_second():
+                raise RaguError(_TAKEN)
             client.spin_until(ended, float("inf"))
         except KeyboardInterrupt:
             run.interrupted = True

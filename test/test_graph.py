@@ -65,7 +65,7 @@ def test_feedback_stop_resume_and_ctrl_c(franka, tmp_path):
         watcher.until_moving(timeout_s=5)
 
         second = subprocess.run(
-            [*RAGU, "up", "franka"], capture_output=True, text=True, check=False
+            [*RAGU, "up", "franka"], capture_output=True, text=True, timeout=60, check=False
         )
         assert "another ragu graph" in second.stderr
 
