@@ -57,12 +57,11 @@ def test_the_aloha_driver_wakes_slowly_and_hands_over_the_cube(aloha, tmp_path):
     }
     with on_the_bench(["aloha", "asleep"], changes) as rig:
         watcher = rig.watcher
-        for fault, cause in (
-            ("time profile", "time profile"),
-            ("no torque", "torque off"),
-            ("other linkage", "finger_m"),
-        ):
-            rig.inject(fault)
+        # They are mended one by one, so that there is no moment when it would be right to arm.
+        faults = ["time profile", "no torque", "other linkage"]
+        for mended, cause in enumerate(("time profile", "torque off", "finger_m")):
+            rig.inject(left := ", ".join(faults[mended:]))
+            watcher.until(lambda left=left: left in rig.events["faults"])
             watcher.until(
                 lambda cause=cause: cause in (watcher.call("enable") or "armed!") or rig.armed
             )

@@ -50,7 +50,7 @@ class Aloha(Bench):
     def report_state(self):
         for space, row in zip(SIDES, self.world.joints.reshape(2, 7), strict=True):
             finger, angle = (np.interp(row[6], (0, 1), ends) for ends in (FINGER_M, GRIPPER_RAD))
-            finger -= 0.02 * (self.fault == "other linkage")
+            finger -= 0.02 * ("other linkage" in self.fault)
             self.publish_state(f"{space}/joint_states", NAMES, [*row[:6], angle, finger, -finger])
 
     def _on_command(self, side, message):
@@ -67,11 +67,11 @@ class Aloha(Bench):
 
     def _info(self, side, request, response):
         response.mode = self._modes[side][request.name]
-        response.profile_type = "time" if self.fault == "time profile" else "velocity"
+        response.profile_type = "time" if "time profile" in self.fault else "velocity"
         return response
 
     def _registers(self, side, request, response):
-        response.values = [int(self.fault != "no torque")] * 6
+        response.values = [int("no torque" not in self.fault)] * 6
         return response
 
     def _set_mode(self, side, request, response):

@@ -1,6 +1,6 @@
 """What the stand-ins share: the physics, a RealSense for each camera, faults, and a report.
 
-/stand_in/fault names the fault in force. /stand_in/report is JSON, of what has happened since the
+/stand_in/fault names the faults in force. /stand_in/report is JSON, of what has happened since the
 last one.
 """
 
@@ -56,6 +56,7 @@ class Bench(Node):
 
     def _on_fault(self, message):
         self.fault = message.data
+        self.events["faults"].append(message.data)
 
     def _clock_ns(self):
         return self.get_clock().now().nanoseconds
