@@ -6,6 +6,7 @@ import signal
 import sys
 
 from ragu_core.errors import RaguError, not_installed, unknown
+from ragu_core.startup import loading_for_good
 from ragu_nodes import environment
 
 _POLL_S = 0.1
@@ -39,7 +40,8 @@ def _run(name: str) -> None:
     # rclpy's own handler would shut the context down under a running callback.
     rclpy.init(args=sys.argv[2:], signal_handler_options=SignalHandlerOptions.NO)
     try:
-        node = getattr(importlib.import_module(module), node_class)(name)
+        with loading_for_good():
+            node = getattr(importlib.import_module(module), node_class)(name)
         signals: list[int] = []
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda received, _: signals.append(received))

@@ -19,7 +19,6 @@ _PATIENCE_NS = 1_200_000_000  # for the rest of the cameras
 class PerceptionNode(RaguNode):
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        os.nice(5)  # a detection takes a core for half a second, and no tick waits on it
         settings = self.settings.perception
         pool = pool_for(self.settings.retrieval)
         self._perception = Perception(self.robot, pool, Detector(settings), settings)
@@ -35,6 +34,7 @@ class PerceptionNode(RaguNode):
         for camera in self._cameras:
             self.listen(topics.rgbd(camera), partial(self._frames.__setitem__, camera))
         self.create_timer(_POLL_S, self.guarded(self._look))
+        os.nice(5)  # a detection takes a core for half a second, and no tick waits on it
 
     def _on_episode(self) -> None:
         self._scene = None

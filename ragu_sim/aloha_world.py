@@ -6,7 +6,6 @@ from pathlib import Path
 
 import mujoco
 import numpy as np
-import trimesh
 
 from ragu_core.arrays import Floats
 from ragu_core.robot.description import load_robot
@@ -65,6 +64,8 @@ def _equip_wrist(spec: mujoco.MjSpec, side: str) -> None:
 
 def _lighten(spec: mujoco.MjSpec, assets: Path) -> None:
     """Draw coarse copies of the arms' meshes. The originals still do the colliding."""
+    import trimesh  # half a second, which merely listing the tasks need not pay
+
     made = set()
     for geom in list(spec.geoms):
         if geom.type != mujoco.mjtGeom.mjGEOM_MESH or geom.name == "table":

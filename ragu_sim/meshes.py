@@ -3,7 +3,6 @@
 import fast_simplification
 import mujoco
 import numpy as np
-import ycb_utils
 
 from ragu_core.arrays import Floats, Ints
 
@@ -29,6 +28,8 @@ def add_ycb_mesh(
     rgba: list[float],
 ) -> None:
     """Draw the scan `name` on `body`, with the scan's point `origin_m` at the body's origin."""
+    import ycb_utils  # late, since it imports trimesh
+
     scan = ycb_utils.load(name)
     add_light_mesh(spec, name, (scan.vertices - origin_m) * scale, scan.faces, triangles)
     body.add_geom(

@@ -1,5 +1,6 @@
 """Running the graph, and watching it until its episodes are over."""
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -37,13 +38,15 @@ def run_graph(
     settings: Settings, attach: Callable[[Client, Processes], None] | None = None
 ) -> LiveRun:
     """`attach` may subscribe to more topics, or start more processes, before the nodes start."""
-    preflight.check(settings)
     run, names = LiveRun(), local_names(settings)
     with ros_client("up") as client, node_processes(settings) as processes:
+        discovered_at = time.monotonic() + _DISCOVERY_S  # it goes on during the checks
+        preflight.check(settings)
         from ragu_nodes import topics
 
         if "control" in names and client.spin_until(
-            lambda: client.node.count_publishers(topics.EPISODE.name), _DISCOVERY_S
+            lambda: client.node.count_publishers(topics.EPISODE.name),
+            discovered_at - time.monotonic(),
         ):
             raise RaguError(_TAKEN)
         topics.SIM_OUTCOME.subscribe(client.node, run.outcomes.append)

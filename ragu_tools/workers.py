@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 from tqdm import tqdm
 
 from ragu_core.errors import RaguError
+from ragu_core.startup import loading_for_good
 
 T = TypeVar("T")
 MakeWorker = Callable[[], AbstractContextManager[Callable[[Any], T]]]
@@ -88,6 +89,7 @@ def _run(make_worker: MakeWorker[T], item: Any) -> T:
     global _work
     if _work is None:
         stack = ExitStack()
-        _work = stack.enter_context(make_worker())
+        with loading_for_good():
+            _work = stack.enter_context(make_worker())
         atexit.register(stack.close)
     return _work(item)

@@ -98,9 +98,13 @@ def test_a_larger_draw_holds_a_smaller_one_and_none_is_larger_than_the_pool(pool
         pool.drawn(101, 0)
 
 
-def test_the_distances_are_tslearns():
-    from tslearn.metrics import cdist_dtw
-
-    paths = random_paths(6)
-    theirs = cdist_dtw(paths[1:], paths[:1], "sakoe_chiba", sakoe_chiba_radius=7)
-    np.testing.assert_allclose(dtw(paths[1:], paths[0], 7), theirs[:, 0])
+def test_the_distances_are_those_of_dynamic_time_warping_within_the_band():
+    (reference, *paths), band = random_paths(4), 7
+    for path, distance in zip(paths, dtw(np.array(paths), reference, band), strict=True):
+        best = np.full((len(path) + 1, len(reference) + 1), np.inf)
+        best[0, 0] = 0
+        for i, j in np.ndindex(len(path), len(reference)):
+            if abs(i - j) <= band:
+                before = min(best[i, j], best[i + 1, j], best[i, j + 1])
+                best[i + 1, j + 1] = before + ((path[i] - reference[j]) ** 2).sum()
+        assert distance == pytest.approx(np.sqrt(best[-1, -1]))

@@ -54,8 +54,7 @@ def nearest(paths: Floats, reference: Floats, count: int, band: int) -> Ints:
 
 
 def dtw(paths: Floats, reference: Floats, band: int) -> Floats:
-    """(N,) each path's distance, within a Sakoe-Chiba band. tslearn gives the same, but takes
-    seven seconds to import and compile in every process."""
+    """(N,) each path's distance, within a Sakoe-Chiba band."""
     series, block = np.concatenate([reference[None], paths]), ((0, 1), (1, len(paths) + 1))
     return np.array(
         distance_matrix_fast(series, window=band + 1, block=block, compact=True, parallel=False)
