@@ -27,6 +27,8 @@ def main() -> None:
     build += sorted([*ROOT.glob("msg/*"), *ROOT.glob("srv/*"), *ROOT.glob("launch/*.py")])
     _step("packages", lock, _install_packages)
     _step("build", lock + build, _build)
+    core = sorted(ROOT.glob("ragu_core/**/*.py"))
+    _step("kernels", [path for path in core if b"@kernel" in path.read_bytes()], _forget_kernels)
 
 
 def _step(name: str, inputs: list[Path], action: Callable[[], None]) -> None:
@@ -95,6 +97,11 @@ def _build() -> None:
     for link, target in links.items():
         _remove(link)
         link.symlink_to(target)
+
+
+def _forget_kernels() -> None:
+    for index in ROOT.glob("ragu_core/**/*.nbi"):
+        index.unlink()
 
 
 def _remove(path: Path) -> None:

@@ -5,9 +5,10 @@ import pytest
 
 from ragu_core.configuration import configure
 from ragu_core.demos.carries import resample
+from ragu_core.guidance.descent import descent
 from ragu_core.guidance.guidance import Guidance
 from ragu_core.guidance.itinerary import Itinerary
-from ragu_core.guidance.kernels import descent, gradient_norms, match
+from ragu_core.guidance.matching import gradient_norms, match
 from ragu_core.guidance.phases import Phase, PhaseTracker
 from ragu_core.guidance.steering import Course, Steering
 from ragu_core.planner import Planner
@@ -60,7 +61,7 @@ def test_the_gradient_matches_finite_differences(franka):
     numeric = np.array([[(cost(n, k) - cost(-n, k)) / 2e-6 for n in nudges] for k in range(3)])
     norms = gradient_norms(tool, scale, targets)
     np.testing.assert_allclose(norms, np.linalg.norm(numeric, axis=1), rtol=1e-6)
-    ours = descent(tool, scale, targets[0], np.full(4, np.nan), 0.0, False)
+    ours = descent(chain, rows, scale, (targets[0], np.full(4, np.nan), 0.0), False)
     np.testing.assert_allclose(ours.ravel(), numeric[0], atol=1e-8)
 
 

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ragu_core.arrays import Floats
-from ragu_core.guidance.kernels import descent, gradient_norms, match
+from ragu_core.guidance.descent import descent
+from ragu_core.guidance.matching import gradient_norms, match
 from ragu_core.policies.interface import ActionMap, Velocity
-from ragu_core.robot.chain import Chain, ToolPath, chain_of, tool_path
+from ragu_core.robot.chain import Chain, chain_of, tool_path
 from ragu_core.robot.description import Robot
 from ragu_core.settings import GuidanceSettings
 
-MAX_PASSES, SETTLED_RAD = 5, 0.1
 _TURN_RAD_S = 1.3
 
 
@@ -60,7 +60,9 @@ class Steering:
     trusted: bool = False
 
     def __call__(self, velocity: Velocity, action_map: ActionMap) -> Velocity:
-        scale, weight, tube_m = action_map.scale, self.settings.weight, self.course.tube_m
+        # Another layout or type would be compiled afresh, while the arm waited.
+        scale, tube_m = np.array(action_map.scale, float, order="C"), float(self.course.tube_m)
+        weight = self.settings.weight
         gauss_newton = self.settings.step == "gauss-newton"
         candidates = self.course.targets(len(scale), self.period_s, self.settings.speed_m_s)
         headings = self.course.headings(len(scale), self.period_s)
@@ -69,31 +71,23 @@ class Steering:
             unguided = velocity(chunk, time)
             if self.trusted:
                 return unguided
-            clean = action_map.joints(chunk + (1 - time) * unguided)
-            tool = tool_path(self.chain, clean)
+            clean = np.ascontiguousarray(action_map.joints(chunk + (1 - time) * unguided), float)
             if self.chosen is None:
-                self.chosen = self._select(tool, scale, candidates)
+                self.chosen = self._select(clean, scale, candidates)
             if trusts := self.trusts:
-                self.trusts, self.trusted = None, trusts(tool.positions, clean)
+                own_path = tool_path(self.chain, clean).positions
+                self.trusts, self.trusted = None, trusts(own_path, clean)
                 if self.trusted:
                     return unguided
-            aim = candidates[self.chosen], headings, tube_m, gauss_newton
-            step = descent(tool, scale, *aim)
-            if not gauss_newton:
-                return unguided - weight * step
-            # A confused policy is far off, and one linear step would leave centimetres.
-            last = step
-            for _ in range(MAX_PASSES - 1):
-                if np.abs(scale * last).max() < SETTLED_RAD:
-                    break
-                last = descent(tool_path(self.chain, clean - scale * step), scale, *aim)
-                step = step + last
+            aim = candidates[self.chosen], headings, tube_m
+            step = descent(self.chain, clean, scale, aim, gauss_newton)
             # Over 1 - t, a change of velocity moves the clean estimate by the whole step.
-            return unguided - weight / (1 - time) * step
+            return unguided - weight / (1 - time if gauss_newton else 1) * step
 
         return guided
 
-    def _select(self, tool: ToolPath, scale: Floats, candidates: Floats) -> int:
+    def _select(self, clean: Floats, scale: Floats, candidates: Floats) -> int:
+        tool = tool_path(self.chain, clean)
         if self.settings.select == "distance":
             return int(((candidates - tool.positions) ** 2).sum(axis=(1, 2)).argmin())
         return int(gradient_norms(tool, scale, candidates).argmin())

@@ -60,6 +60,8 @@ class ActionSpace:
         )
 
         def shown(chunk: Floats) -> Floats:
+            if not self._is_velocity:
+                return chunk
             return np.where(summed, np.cumsum(scale * chunk, axis=0) / spread, chunk)
 
         latest: list[Floats] = []
@@ -68,6 +70,8 @@ class ActionSpace:
         def change(chunk: Floats, velocity: Floats, time: float) -> Floats:
             latest[:] = [shown(velocity)]
             wanted = guided(shown(chunk), time) - latest[-1]
+            if not self._is_velocity:
+                return wanted
             return np.where(summed, np.diff(wanted * spread, axis=0, prepend=0) / scale, wanted)
 
         def change_within_bounds(chunk: Floats, velocity: Floats, time: float) -> Floats:

@@ -1,6 +1,7 @@
 """Reaching into other people's denoising loops, for one chunk, without restating them."""
 
 import inspect
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -9,7 +10,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ragu_core.arrays import Floats
 from ragu_core.policies.action_space import Steer
 
 SteerFor = Callable[[tuple[int, ...], dict[str, Any]], tuple[Steer, tuple[int, int]]]
@@ -27,16 +27,14 @@ def seeded(rng: np.random.Generator) -> Iterator[None]:
 
 @contextmanager
 def steering_denoise_step(model: Any, steer_for: SteerFor) -> Iterator[None]:
-    """pi0, pi0.5 and SmolVLA, in LeRobot or openpi. Their time runs from 1 (noise) to 0, and
-    their velocity points at the noise, so both are turned round here."""
-    original, steering = model.denoise_step, _Steering(steer_for)
+    """pi0, pi0.5 and SmolVLA, in LeRobot or openpi. Their time runs from 1 (noise) to 0."""
+    original, steering = model.denoise_step, _Steering(steer_for, start=1, end=0)
     signature = inspect.signature(original)
 
     def denoise_step(*arguments: Any, **keywords: Any) -> Tensor:
         named = signature.bind(*arguments, **keywords).arguments
         velocity = original(*arguments, **keywords)
-        time = 1 - float(named["timestep"].flatten()[0])
-        return velocity - steering.change(named["x_t"], -velocity, time, named)
+        return steering.steered(named["x_t"], velocity, named["timestep"], named)
 
     model.denoise_step = denoise_step
     try:
@@ -49,18 +47,16 @@ def steering_denoise_step(model: Any, steer_for: SteerFor) -> Iterator[None]:
 def steering_groot(head: Any, steer_for: SteerFor) -> Iterator[None]:
     """GR00T's loop has no step to wrap. Its action encoder is given the chunk and the time, and
     the last rows of its action decoder's output are the velocity."""
-    steering, inputs = _Steering(steer_for), list[Tensor]()
+    steering, inputs = _Steering(steer_for, start=0, end=head.num_timestep_buckets), list[Tensor]()
 
     def note(_: Any, arguments: tuple[Tensor, ...]) -> None:
         inputs[:] = arguments[:2]
 
     def alter(_: Any, _arguments: Any, output: Tensor) -> Tensor:
         chunk, bucket = inputs
-        rows, time = chunk.shape[1], float(bucket[0]) / head.num_timestep_buckets
-        velocity = output[:, -rows:]
-        return torch.cat(
-            [output[:, :-rows], velocity + steering.change(chunk, velocity, time, {})], 1
-        )
+        rows = chunk.shape[1]
+        velocity = steering.steered(chunk, output[:, -rows:], bucket.float(), {})
+        return torch.cat([output[:, :-rows], velocity], 1)
 
     with (
         head.action_encoder.register_forward_pre_hook(note),
@@ -70,16 +66,23 @@ def steering_groot(head: Any, steer_for: SteerFor) -> Iterator[None]:
 
 
 class _Steering:
-    def __init__(self, steer_for: SteerFor) -> None:
-        self._steer_for = steer_for
+    def __init__(self, steer_for: SteerFor, start: float, end: float) -> None:
+        """The model's clock runs from `start` (noise) to `end`. If that is backwards, its velocity
+        points at the noise."""
+        self._steer_for, self._start, self._span = steer_for, start, end - start
         self._made: tuple[Steer, tuple[int, int]] | None = None
 
-    def change(self, chunk: Tensor, velocity: Tensor, time: float, named: dict[str, Any]) -> Tensor:
-        """What to add to the padded velocity (1, H, W), on its own device."""
+    def steered(
+        self, chunk: Tensor, velocity: Tensor, clock: Tensor, named: dict[str, Any]
+    ) -> Tensor:
+        """The padded velocity (1, H, W), guided. Each call to a GPU costs about as much as the
+        guiding, so there are three: one to gather, one copy to the host and one back."""
         self._made = self._made or self._steer_for(tuple(chunk.shape[1:]), named)
         steer, (rows, width) = self._made
-        real = torch.stack([chunk[0, :rows, :width].double(), velocity[0, :rows, :width].double()])
-        on_host: Floats = real.cpu().numpy()
-        change = torch.zeros_like(velocity)
-        change[0, :rows, :width] = torch.from_numpy(steer(on_host[0], on_host[1], time))
-        return change
+        gathered = torch.cat([chunk.ravel(), velocity.ravel(), clock.ravel()]).cpu()
+        values = gathered.double().numpy()
+        both = values[: 2 * chunk.numel()].reshape(2, *chunk.shape)
+        real_chunk, real_velocity = both[:, 0, :rows, :width]
+        sign, time = math.copysign(1, self._span), (values[both.size] - self._start) / self._span
+        real_velocity += sign * steer(real_chunk, sign * real_velocity, float(time))
+        return torch.from_numpy(both[1]).to(velocity.dtype).to(velocity.device)

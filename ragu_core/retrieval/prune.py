@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 from dtaidistance.dtw_ndim import distance_matrix_fast
-from numba import njit
 from scipy.ndimage import maximum_filter1d, minimum_filter1d
 
 from ragu_core.arrays import Floats, Ints
+from ragu_core.compiling import kernel
 from ragu_core.retrieval.routes import Routes
 
 _BAND_SHARE = 0.1
@@ -61,7 +61,7 @@ def dtw(paths: Floats, reference: Floats, band: int) -> Floats:
     )
 
 
-@njit(cache=True, fastmath=True)
+@kernel
 def _keogh(paths: Floats, low: Floats, high: Floats) -> Floats:
     """(N,) how far each flattened path strays outside the reference's envelope."""
     bounds = np.empty(len(paths))

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 import pinocchio as pin
-from numba import njit
 
 from ragu_core.arrays import Floats, Ints
+from ragu_core.compiling import kernel
 from ragu_core.robot.description import Robot, joints_carrying
 
 
@@ -56,37 +56,75 @@ def chain_of(robot: Robot, arm: int = 0) -> Chain:
     return Chain(np.array(placements), np.array(columns), np.array(slides, int))
 
 
-@njit(cache=True)
+@kernel
 def tool_path(chain: Chain, rows: Floats) -> ToolPath:
     """Along joint vectors (H, D)."""
-    count = len(chain.columns)
+    poses, by_joint = sweep(chain, in_chain(chain, rows))
     positions, headings = np.empty((len(rows), 3)), np.empty(len(rows))
     jacobians = np.zeros((len(rows), 6, rows.shape[1]))
-    pose, axes, origins = np.empty((3, 4)), np.empty((count, 3)), np.empty((count, 3))
     for row in range(len(rows)):
-        pose[:] = chain.placements[0]
-        for joint in range(count):
-            value = rows[row, chain.columns[joint]]
-            slide = value * chain.slides[joint]
-            cos, sin = np.cos(value - slide), np.sin(value - slide)
-            step = chain.placements[joint + 1]
-            for i in range(3):
-                x, y = cos * pose[i, 0] + sin * pose[i, 1], cos * pose[i, 1] - sin * pose[i, 0]
-                z = axes[joint, i] = pose[i, 2]
-                origins[joint, i] = pose[i, 3]
-                for j in range(4):
-                    pose[i, j] = x * step[0, j] + y * step[1, j] + z * step[2, j]
-                pose[i, 3] += origins[joint, i] + slide * z
-        headings[row] = np.arctan2(pose[1, 1], pose[0, 1])
+        headings[row] = heading_of(poses, row)
         for i in range(3):
-            positions[row, i] = pose[i, 3]
-            j, k = (i + 1) % 3, (i + 2) % 3
-            for joint in range(count):
-                turning = axes[joint, j] * (pose[k, 3] - origins[joint, k])
-                turning -= axes[joint, k] * (pose[j, 3] - origins[joint, j])
-                speed = axes[joint, i] if chain.slides[joint] else turning
-                jacobians[row, i, chain.columns[joint]] = speed
-                jacobians[row, 3 + i, chain.columns[joint]] = axes[joint, i] * (
-                    1 - chain.slides[joint]
-                )
+            positions[row, i] = poses[i, 3, row]
+        for n, column in enumerate(chain.columns):
+            for i in range(6):
+                jacobians[row, i, column] = by_joint[n, i, row]
     return ToolPath(positions, headings, jacobians)
+
+
+@kernel
+def in_chain(chain: Chain, rows: Floats) -> Floats:
+    """(N, H) the chain's own columns of (H, D)."""
+    values = np.empty((len(chain.columns), len(rows)))
+    for n, column in enumerate(chain.columns):
+        for row in range(len(rows)):
+            values[n, row] = rows[row, column]
+    return values
+
+
+@kernel
+def heading_of(poses: Floats, row: int) -> float:
+    return np.arctan2(poses[1, 1, row], poses[0, 1, row])
+
+
+@kernel
+def sweep(chain: Chain, values: Floats) -> tuple[Floats, Floats]:
+    """The tool's poses (3, 4, H) and Jacobians (N, 6, H) for the joints' values (N, H). With rows
+    as the last axis, several share one instruction."""
+    joints, rows = values.shape
+    poses, jacobians = np.empty((3, 4, rows)), np.empty((joints, 6, rows))
+    cos, sin = np.empty(rows), np.empty(rows)
+    for i, j in np.ndindex(3, 4):
+        poses[i, j, :] = chain.placements[0, i, j]
+    for n in range(joints):
+        for row in range(rows):
+            angle = 0.0 if chain.slides[n] else values[n, row]
+            cos[row], sin[row] = np.cos(angle), np.sin(angle)
+        step = chain.placements[n + 1]
+        (xx, xy, xz, xo), (yx, yy, yz, yo), (zx, zy, zz, zo) = step[0], step[1], step[2]
+        for i in range(3):
+            # Until the tool is found, a Jacobian holds the joint's origin and its axis.
+            for row in range(rows):
+                jacobians[n, i, row], jacobians[n, 3 + i, row] = poses[i, 3, row], poses[i, 2, row]
+            for row in range(rows if chain.slides[n] else 0):
+                poses[i, 3, row] += values[n, row] * poses[i, 2, row]
+            for row in range(rows):
+                x = cos[row] * poses[i, 0, row] + sin[row] * poses[i, 1, row]
+                y = cos[row] * poses[i, 1, row] - sin[row] * poses[i, 0, row]
+                z = poses[i, 2, row]
+                poses[i, 0, row] = x * xx + y * yx + z * zx
+                poses[i, 1, row] = x * xy + y * yy + z * zy
+                poses[i, 2, row] = x * xz + y * yz + z * zz
+                poses[i, 3, row] += x * xo + y * yo + z * zo
+    for n in range(joints):
+        for row in range(rows):
+            a, b, c = jacobians[n, 3, row], jacobians[n, 4, row], jacobians[n, 5, row]
+            x = poses[0, 3, row] - jacobians[n, 0, row]
+            y = poses[1, 3, row] - jacobians[n, 1, row]
+            z = poses[2, 3, row] - jacobians[n, 2, row]
+            jacobians[n, 0, row] = b * z - c * y
+            jacobians[n, 1, row] = c * x - a * z
+            jacobians[n, 2, row] = a * y - b * x
+        for i, row in np.ndindex(3, rows if chain.slides[n] else 0):
+            jacobians[n, i, row], jacobians[n, 3 + i, row] = jacobians[n, 3 + i, row], 0.0
+    return poses, jacobians

@@ -1,6 +1,6 @@
 """Selecting a candidate and steering ten steps, against pytorch_kinematics with autograd."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
@@ -10,16 +10,19 @@ from torch import Tensor
 
 from ragu_core.arrays import Floats
 from ragu_core.errors import RaguError
-from ragu_core.guidance.kernels import DAMPING, TRUST_RAD
-from ragu_core.guidance.steering import MAX_PASSES, SETTLED_RAD, Course, Steering
+from ragu_core.guidance.descent import DAMPING, MAX_PASSES, SETTLED_RAD, TRUST_RAD
+from ragu_core.guidance.steering import Course, Steering
+from ragu_core.policies.action_space import ActionSpace, Steer
 from ragu_core.policies.interface import ActionMap, integrate
 from ragu_core.robot.chain import chain_of
 from ragu_core.robot.description import load_robot
 from ragu_core.robot.kinematics import Kinematics
-from ragu_core.settings import GuidanceSettings
+from ragu_core.settings import GuidanceSettings, PolicySettings
 from ragu_tools.benchmarks.timing import Benchmark, peak_mb, race
 
 _ROWS, _STEPS = 16, 10
+LONG_ROWS = 50
+"""As pi0's and SmolVLA's chunks have."""
 
 
 class GuidanceProblem:
@@ -30,7 +33,7 @@ class GuidanceProblem:
         rng, self._robot = np.random.default_rng(seed), load_robot("franka")
         robot, shape = self._robot, (rows, len(self._robot.home))
         self._settings, self._chain = GuidanceSettings(), chain_of(robot)
-        self.shape = shape
+        self.shape, self._space = shape, ActionSpace(robot, PolicySettings())
         self._map = ActionMap(np.tile(robot.home, (rows, 1)), rng.uniform(0.05, 0.3, shape))
         self._noise, self._intent = rng.standard_normal(shape), rng.normal(0, 0.5, shape)
         tool = Kinematics(robot).tool_position(robot.home)
@@ -41,21 +44,15 @@ class GuidanceProblem:
         )
 
     def ours(self) -> Floats:
-        steering = Steering(self._chain, self._settings, self._course, self._robot.period_s)
-        velocity = steering(lambda chunk, time: (self._intent - chunk) / (1 - time), self._map)
+        velocity = self._guide()(lambda chunk, time: (self._intent - chunk) / (1 - time), self._map)
         return self._map.joints(integrate(velocity, self._noise, _STEPS))
 
-    def steer(self) -> Callable[[Floats, Floats, float], Floats]:
-        """What to add to a velocity that someone else's loop has computed."""
-        given: list[Floats] = []
-        steering = Steering(self._chain, self._settings, self._course, self._robot.period_s)
-        guided = steering(lambda chunk, time: given[-1], self._map)
+    def steer(self) -> Steer:
+        """The same for someone else's loop, as LeRobot's and openpi's policies get it."""
+        return self._space.steer(self._guide(), self._map, self._robot.home)
 
-        def change(chunk: Floats, velocity: Floats, time: float) -> Floats:
-            given.append(velocity)
-            return guided(chunk, time) - velocity
-
-        return change
+    def _guide(self) -> Steering:
+        return Steering(self._chain, self._settings, self._course, self._robot.period_s)
 
     def peer(self) -> Floats:
         """The same step. It too finds one Jacobian for all candidates, in one batched backward
@@ -117,8 +114,13 @@ class GuidanceProblem:
 
 
 def run() -> Iterator[Benchmark]:
-    for name, candidates in (("guidance", 16), ("guidance-1000", 1000), ("guidance-10000", 10_000)):
-        problem = GuidanceProblem(candidates)
+    for name, candidates, rows in (
+        ("guidance", 16, _ROWS),
+        ("guidance-1000", 1000, _ROWS),
+        ("guidance-10000", 10_000, _ROWS),
+        ("guidance-1000-long", 1000, LONG_ROWS),
+    ):
+        problem = GuidanceProblem(candidates, rows=rows)
         ours_ms, peer_ms = race(problem.ours, problem.peer)
         difference = float(np.abs(problem.ours() - problem.peer()).max())
         yield Benchmark(

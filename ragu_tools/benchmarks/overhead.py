@@ -14,10 +14,10 @@ import torch
 from torch import Tensor, nn
 
 from ragu_core.policies.seams import steering_denoise_step
-from ragu_tools.benchmarks.guidance import GuidanceProblem
+from ragu_tools.benchmarks.guidance import LONG_ROWS, GuidanceProblem
 from ragu_tools.benchmarks.timing import Benchmark
 
-_ROWS, _PADDED, _STEPS, _CANDIDATES = 50, 32, 10, 1000
+_PADDED, _STEPS, _CANDIDATES = 32, 10, 1000
 _BUDGET_S = 3.0
 
 
@@ -73,8 +73,8 @@ def _clock() -> float:
 def run() -> Iterator[Benchmark]:
     device = "cuda" if torch.cuda.is_available() else "cpu"
     with torch.device(device):
-        network, (noise, intent) = _Network().eval(), torch.randn(2, 1, _ROWS, _PADDED)
-    problem = GuidanceProblem(_CANDIDATES, rows=_ROWS)
+        network, (noise, intent) = _Network().eval(), torch.randn(2, 1, LONG_ROWS, _PADDED)
+    problem = GuidanceProblem(_CANDIDATES, rows=LONG_ROWS)
 
     def steer_for(*_: Any) -> Any:
         return problem.steer(), problem.shape
