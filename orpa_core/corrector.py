@@ -7,7 +7,7 @@ import numpy as np
 
 from orpa_core.estimator import AHEAD_S, HISTORY_WORDS, Estimator, Situation
 from orpa_core.feedback import Feedback, Kind, refusal
-from orpa_core.joint_residual import joint_residual
+from orpa_core.joint_residual import JointResidual
 from orpa_core.motion_phrases import STEP_M, STEP_RAD
 from orpa_core.offsets import Offsets
 from ragu_core.arrays import Floats
@@ -35,6 +35,7 @@ class Corrector:
     ) -> None:
         self._robot, self._settings, self._estimator = robot, settings, estimator
         self._kinematics = Kinematics(robot)
+        self._joint_residual = JointResidual(robot, settings.max_translation_m)
         self._step = np.repeat([settings.step_m, settings.step_rad], 3)
         self.start()
 
@@ -65,8 +66,7 @@ class Corrector:
         """The latest chunk with its residual, which is exactly zero until someone speaks."""
         if not (chunk := self._nominal):
             return None
-        offsets, cap_m = self.offsets.at(chunk.stamps_ns), self._settings.max_translation_m
-        residual = joint_residual(self._kinematics, chunk.nominal, offsets, cap_m)
+        residual = self._joint_residual.along(chunk.nominal, self.offsets.at(chunk.stamps_ns))
         for arm, opening in self._forced.items():
             # A whole unit, which the limits then clip, wins whatever the policy asks for.
             residual[:, self._robot.arms[arm].gripper_index] = 2 * opening - 1

@@ -9,7 +9,6 @@ from ragu_core.arrays import Floats
 from ragu_core.robot.description import Robot, joints_carrying
 from ragu_core.robot.kinematics import Kinematics
 from ragu_core.robot.shapes import collision_shapes
-from ragu_core.robot.travel import joint_travel, next_to_check
 from ragu_core.settings import ControlSettings
 
 # Targets are held this far inside the walls, so that sliding along one does not set off braking.
@@ -17,6 +16,7 @@ _CUSHION_M = 0.005
 # Two arms' fingers must meet to hand something over.
 _FINGERS_M = 0.07
 _FURTHEST_STEP_M = 0.1
+_LONGEST_LEVER_M = 2.0
 _DAMPING = 1e-4 * np.eye(6)
 
 
@@ -55,7 +55,7 @@ class Workspace:
 
     def allows(self, present: Floats, path: Floats) -> bool:
         """Whether no row of `path` is out of bounds; or, if `present` is, any further out."""
-        travel = joint_travel(path)
+        turned_rad = np.abs(np.diff(path, axis=0, prepend=path[:1])).sum(axis=1).cumsum()
         row, least, self.objection = 0, None, None
         while row < len(path):
             clearances = self.clearances(path[row])
@@ -64,7 +64,9 @@ class Workspace:
                 if (broken := clearances < least - 1e-12).any():
                     self.objection = self._rules[broken.argmax()]
                     return False
-            row = next_to_check(travel, row, clearances.min())
+            # No point of the robot can use up that clearance any sooner.
+            safe_rad = turned_rad[row] + clearances.min() / _LONGEST_LEVER_M
+            row = max(row + 1, int(turned_rad.searchsorted(safe_rad)))
         return True
 
     def clearances(self, joints: Floats) -> Floats:
