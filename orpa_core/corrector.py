@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from orpa_core.addressing import arm_meant
 from orpa_core.estimator import AHEAD_S, HISTORY_WORDS, Estimator, Situation
 from orpa_core.feedback import Feedback, Kind, refusal
 from orpa_core.joint_residual import JointResidual
@@ -23,7 +24,6 @@ _LEAST_STEPS = 0.5
 _LARGEST_STEP = np.repeat([0.06, 0.7], 3)
 _LIFTED_NS = 900_000_000  # after the gripper closes
 _REVIEW_EVERY_NS = 200_000_000
-_WORKING_M = 0.005
 
 
 class Corrector:
@@ -76,7 +76,7 @@ class Corrector:
         """Act on feedback. Returns it as it was applied: with its arm, and its size after caps."""
         kind = feedback.kind
         if kind in (Kind.CORRECT, Kind.OPEN, Kind.CLOSE):
-            arm = self._arm(feedback.arm, now_ns)
+            arm = arm_meant(self._kinematics, feedback.arm, self._nominal, now_ns, self._last_arm)
             if isinstance(arm, str):
                 return refusal(arm)
             self._last_arm = arm
@@ -177,24 +177,3 @@ class Corrector:
     def _is_closed(self, arm: int, now_ns: int) -> bool:
         gripper = self._robot.arms[arm].gripper_index
         return bool(self._nominal and self._nominal.nominal_at(now_ns)[gripper] < 0.5)
-
-    def _arm(self, name: str | None, now_ns: int) -> int | str:
-        """The arm named, or else the one that is working; or why neither can be had."""
-        names = [arm.name for arm in self._robot.arms]
-        if name:
-            return names.index(name) if name in names else f"{self._robot.name} has no {name} arm"
-        if self._nominal and len(names) > 1:
-            rows = self._nominal.nominal_at(now_ns + np.array([-(10**9) // 2, 10**9 // 2]))
-            position = self._kinematics.tool_position
-            travel = [
-                np.linalg.norm(position(rows[1], a) - position(rows[0], a))
-                for a in range(len(names))
-            ]
-            *_, second, first = np.argsort(travel)
-            if travel[first] > max(_WORKING_M, 2 * travel[second]):
-                return int(first)
-            if travel[second] > _WORKING_M:
-                return "both arms are working; name one, as in 'left arm too high'"
-        if self._last_arm is None:
-            return "neither arm is working; name one, as in 'left arm too high'"
-        return self._last_arm

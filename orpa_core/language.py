@@ -4,7 +4,8 @@ import re
 import unicodedata
 
 from orpa_core.feedback import Feedback, Kind, refusal
-from orpa_core.motion_phrases import UnclearError, parse_motion
+from orpa_core.motion_phrases import parse_motion
+from orpa_core.vocabulary import UnclearError
 
 MAX_CHARACTERS = 200
 

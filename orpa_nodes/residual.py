@@ -39,8 +39,8 @@ class ResidualNode(RaguNode):
         self._chunks = topics.CORRECTED_CHUNK.publisher(self)
         self._replies = topics.FEEDBACK_REPLY.publisher(self)
         self._services_for = {
-            Kind.STOP: self.create_client(Trigger, topics.STOP),
-            Kind.RESUME: self.create_client(Trigger, topics.RESUME),
+            Kind.STOP: topics.client(self, "stop"),
+            Kind.RESUME: topics.client(self, "resume"),
         }
         self.follow_episodes(self._on_episode)
         self.listen(topics.CHUNK, self._on_chunk)

@@ -1,8 +1,17 @@
-"""Starting a process quickly."""
+"""How a process starts: quickly, and with no thread pools."""
 
 import gc
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"}
+
+
+def one_thread() -> None:
+    """Unless the user says otherwise. Among several processes, pools that spin starve control."""
+    for variable, count in ONE_THREAD.items():
+        os.environ.setdefault(variable, count)
 
 
 @contextmanager

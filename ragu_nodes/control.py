@@ -1,18 +1,12 @@
 """Every tick: the one publisher of commands. It also owns the episode."""
 
-import math
-import statistics
 import time
 import uuid
-from collections import deque
 from functools import partial
 from typing import Any
 
-from diagnostic_msgs.msg import DiagnosticArray
-from geometry_msgs.msg import WrenchStamped
 from ragu import msg, srv
 from std_msgs.msg import String
-from std_srvs.srv import Trigger
 
 from ragu_core.control.supervisor import Supervisor
 from ragu_core.control.tick_counter import TickCounter
@@ -21,8 +15,10 @@ from ragu_core.perception.instruction import check_task_length
 from ragu_nodes import messages, topics
 from ragu_nodes.environment import prefer_this_thread
 from ragu_nodes.graph import node_names
+from ragu_nodes.health import Roster
 from ragu_nodes.node import RaguNode
 from ragu_nodes.run_record import describe_run
+from ragu_nodes.sensor_watch import SensorWatch
 
 _OURS_ALONE = [t.name for t in (topics.COMMAND, topics.CHUNK, topics.CORRECTED_CHUNK)]
 
@@ -32,15 +28,12 @@ class ControlNode(RaguNode):
         super().__init__(name)
         self._supervisor = Supervisor(self.robot, self.settings, run=uuid.uuid4().hex)
         self._controller = self._supervisor.controller
-        self._watchdog = self._controller.watchdog
-        self._ticks = TickCounter(self.robot.period_ns)
-        self._commands_sent = 0
-        self._took_s: deque[float] = deque(maxlen=100)
-        self._task = self.settings.task
+        self._sensors = SensorWatch(self, self._controller.watchdog)
         needed = (node for node in node_names(self.settings) if node != "console")
-        self._heard_at = {f"ragu/{node}": -math.inf for node in needed}
+        self._roster = Roster(self, needed, self.settings.control.node_timeout_s)
+        self._ticks = TickCounter(self.robot.period_ns)
+        self._task = self.settings.task
         self._arm = msg.ArmState(reason="its driver is not running")
-        self._sensors: set[str] = set()
         self._commands = topics.COMMAND.publisher(self)
         self._episodes = topics.EPISODE.publisher(self)
         topics.RUN.publisher(self).publish(describe_run(self.settings))
@@ -48,24 +41,15 @@ class ControlNode(RaguNode):
         self.listen_to_joints(self._controller.set_joints)
         self.listen(topics.CORRECTED_CHUNK, self._on_chunk)
         self.listen(topics.TASK, self._on_task)
-        self.listen(topics.DIAGNOSTICS, self._on_diagnostics)
-        self.listen(topics.WRENCH, self._on_wrench)
         self.listen(topics.ARM, partial(setattr, self, "_arm"))
-        self.create_service(srv.StartEpisode, topics.START, partial(self._on_request, "start"))
+        self.serve("start", self._on_start)
         for verb in ("done", "stop", "resume", "home"):
-            self.create_service(Trigger, topics.service(verb), partial(self._on_request, verb))
+            self.serve(verb, partial(self._on_request, verb))
         self.every(self.robot.period_s, self._tick)
         prefer_this_thread()
 
     def figures(self) -> dict[str, object]:
-        return {
-            "holding": self._controller.holding or "",
-            "ticks": self._ticks.ticks,
-            "tick_hz": round(self._ticks.rate_hz, 3),
-            "missed_ticks": self._ticks.missed,
-            "commands": self._commands_sent,
-            "tick_ms": round(1000 * statistics.median(self._took_s or [0]), 3),
-        }
+        return {"holding": self._controller.holding or "", **self._ticks.figures()}
 
     def close(self) -> None:
         """Brake before leaving, so that the stream of commands ends at rest."""
@@ -81,12 +65,12 @@ class ControlNode(RaguNode):
         if self.episode.running or self.episode.homing:
             try:
                 self._check_may_move()
-                if self.episode.running and (silent := self._silent()):
+                if self.episode.running and (silent := self._roster.absence()):
                     self._apply("hold", silent)
             except RaguError as error:
                 self._apply("stop", str(error))
         if self._command():
-            self._took_s.append(time.perf_counter() - started)
+            self._ticks.commanded(time.perf_counter() - started)
         if self.episode.fault:
             self.report(f"stopped: {self.episode.fault}")
         elif was_following and controller.holding and self.episode.running:
@@ -100,7 +84,6 @@ class ControlNode(RaguNode):
         if command is not None:
             run = self.episode.run
             self._commands.publish(messages.from_joints(self.robot, now_ns, command, run))
-            self._commands_sent += 1
         self._note("tick", now_ns, values=command)
         self._announce()
         return command is not None
@@ -110,34 +93,18 @@ class ControlNode(RaguNode):
             raise RaguError(f"the arm is disarmed: {self._arm.reason or 'another run has it'}")
         self.check_alone(_OURS_ALONE)
 
-    def _silent(self) -> str | None:
-        since = time.monotonic() - self.settings.control.node_timeout_s
-        silent = [node for node, heard_at in self._heard_at.items() if heard_at < since]
-        return f"waiting for {', '.join(silent)}" if silent else None
-
     def _on_chunk(self, message: msg.ActionChunk) -> None:
         if message.episode != self.episode.id or not self.episode.running:
             return
         now_ns, used = self.now_ns(), [(topics.CORRECTED_CHUNK.name, messages.checksum(message))]
         try:
-            sensors = messages.sensors_of(message)
-            for name in sensors.keys() - self._sensors:
-                topics.sensor(name).subscribe(self, partial(self._on_sensor, name), raw=True)
-                self._sensors.add(name)
+            self._sensors.watch(sensors := messages.sensors_of(message))
             self._controller.set_chunk(messages.to_chunk(self.robot, message), now_ns, sensors)
             self._note("chunk", now_ns, used)
         except InputError as error:
             self._controller.refuse(now_ns, error)
             self._note("hold", now_ns, text=str(error))
             raise
-
-    def _on_sensor(self, name: str, serialized: bytes) -> None:
-        if name in self._watchdog.sensor_stamps_ns:
-            self._watchdog.sensor_stamps_ns[name] = messages.stamp_in(serialized)
-
-    def _on_wrench(self, message: WrenchStamped) -> None:
-        force = message.wrench.force
-        self._watchdog.force_n = math.hypot(force.x, force.y, force.z)
 
     def _on_task(self, message: String) -> None:
         """A new task restarts a running episode, and is otherwise kept for the next start."""
@@ -146,29 +113,18 @@ class ControlNode(RaguNode):
         if self.episode.running and self._task != self.episode.task:
             self._apply("start", self._task, self.episode.seed)
 
-    def _on_diagnostics(self, message: DiagnosticArray) -> None:
-        for status in message.status:
-            if status.name in self._heard_at:
-                self._heard_at[status.name] = time.monotonic()
+    def _on_start(self, request: srv.StartEpisode.Request) -> None:
+        self._check_may_move()
+        check_task_length(request.task)
+        if silent := self._roster.absence():
+            raise RaguError(silent)
+        self._apply("start", request.task or self._task, request.seed)
+        self._task = self.episode.task
 
-    def _on_request(
-        self, verb: str, request: srv.StartEpisode.Request, response: Trigger.Response
-    ) -> Trigger.Response:
-        try:
-            if verb in ("start", "home") or (verb == "resume" and self.episode.active):
-                self._check_may_move()
-            if verb == "start":
-                check_task_length(request.task)
-                if silent := self._silent():
-                    raise RaguError(silent)
-                self._apply(verb, request.task or self._task, request.seed)
-                self._task = self.episode.task
-            else:
-                self._apply(verb)
-            response.success = True
-        except RaguError as error:
-            response.message = str(error)
-        return response
+    def _on_request(self, verb: str, _: object) -> None:
+        if verb == "home" or (verb == "resume" and self.episode.active):
+            self._check_may_move()
+        self._apply(verb)
 
     def _apply(self, verb: str, text: str = "", seed: int = 0) -> None:
         now_ns = self.now_ns()
@@ -182,7 +138,5 @@ class ControlNode(RaguNode):
             self._episodes.publish(messages.from_episode(self.episode))
 
     def _note(self, call: str, now_ns: int, used: messages.Used = (), **rest: Any) -> None:
-        watchdog = self._watchdog
-        state = [(topics.JOINT_STATES.name, watchdog.measured[0])] if watchdog.measured else []
-        used = [*used, *state, *watchdog.sensor_stamps_ns.items()]
-        self.note(call, now_ns, used, force_n=watchdog.force_n, **rest)
+        force_n = self._controller.watchdog.force_n
+        self.note(call, now_ns, [*used, *self._sensors.used()], force_n=force_n, **rest)

@@ -19,12 +19,6 @@ def prepare() -> None:
         os.environ.setdefault("AMENT_PREFIX_PATH", sys.prefix)
 
 
-def one_thread() -> None:
-    """Six processes share the cores; thread pools that spin would starve control."""
-    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
-        os.environ.setdefault(variable, "1")
-
-
 def prefer_this_thread() -> None:
     """Real-time scheduling where the user may have it, at a priority below any robot's driver."""
     with contextlib.suppress(PermissionError):

@@ -6,7 +6,7 @@ import signal
 import sys
 
 from ragu_core.errors import RaguError, not_installed, unknown
-from ragu_core.startup import loading_for_good
+from ragu_core.startup import loading_for_good, one_thread
 from ragu_nodes import environment
 
 _POLL_S = 0.1
@@ -17,7 +17,7 @@ def main() -> int:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: os._exit(0))
     environment.prepare()
-    environment.one_thread()
+    one_thread()
     name = sys.argv[1] if len(sys.argv) > 1 else ""
     try:
         _run(name)

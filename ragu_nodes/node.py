@@ -1,10 +1,10 @@
-"""What every node shares: settings as parameters, the present episode, and reporting its health."""
+"""What every node shares: settings as parameters, the present episode, and guarded callbacks."""
 
+import inspect
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from ragu import msg
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.clock import Clock, ClockType
@@ -19,10 +19,8 @@ from ragu_core.observing import Observer
 from ragu_core.robot.description import load_robot
 from ragu_core.settings import declarations
 from ragu_nodes import messages, topics
+from ragu_nodes.health import HEARTBEAT_S, Health
 from ragu_nodes.topics import Topic
-
-HEARTBEAT_S = 0.5
-_PROBLEM_LASTS_NS = 3 * 10**9
 
 
 class RaguNode(Node):
@@ -41,11 +39,11 @@ class RaguNode(Node):
                 self.declare_parameter(key, values[key], descriptor, ignore_override=True)
         self.robot = load_robot(self.settings.robot)
         self.episode = Episode()
-        self._problems: dict[str, int] = {}
-        self._diagnostics = topics.DIAGNOSTICS.publisher(self)
+        health = Health(self, self.robot.name, self.figures)
+        self.report = health.report
         self._steps, self._sequence = topics.STEPS.publisher(self), 0
         self.steady = Clock(clock_type=ClockType.STEADY_TIME)
-        self.create_timer(HEARTBEAT_S, self._publish_health, clock=self.steady)
+        self.create_timer(HEARTBEAT_S, health.publish, clock=self.steady)
 
     def now_ns(self) -> int:
         return self.get_clock().now().nanoseconds
@@ -68,6 +66,20 @@ class RaguNode(Node):
 
     def listen(self, topic: Topic, callback: Callable[[Any], None]) -> None:
         topic.subscribe(self, self.guarded(callback))
+
+    def serve(self, verb: str, act: Callable[[Any], object], **options: Any) -> None:
+        """`act` takes the request and may be a coroutine. A RaguError from it is the refusal."""
+
+        async def answer(request: Any, response: Any) -> Any:
+            try:
+                if inspect.isawaitable(pending := act(request)):
+                    await pending
+                response.success = True
+            except RaguError as error:
+                response.message = str(error)
+            return response
+
+        self.create_service(topics.service_type(verb), topics.service(verb), answer, **options)
 
     def follow_episodes(self, on_new: Callable[[], None]) -> None:
         """Keep `episode` up to date, and call `on_new` when another one starts."""
@@ -127,36 +139,12 @@ class RaguNode(Node):
                 step.values = messages.doubles(values)
             self._steps.publish(step)
 
-    def report(self, problem: str) -> None:
-        """Log a problem once, and show it on /diagnostics for as long as it keeps coming up."""
-        if problem not in self._problems and len(self._problems) < 10:
-            self.get_logger().error(problem)
-        elif problem not in self._problems:
-            return
-        self._problems[problem] = self.now_ns()
-
     def figures(self) -> dict[str, object]:
         """Values for /diagnostics."""
         return {}
 
     def close(self) -> None:
         """Called once, before the process ends."""
-
-    def _publish_health(self) -> None:
-        now_ns = self.now_ns()
-        self._problems = {
-            problem: last_ns
-            for problem, last_ns in self._problems.items()
-            if abs(now_ns - last_ns) < _PROBLEM_LASTS_NS
-        }
-        status = DiagnosticStatus(
-            name=f"ragu/{self.get_name()}",
-            level=DiagnosticStatus.ERROR if self._problems else DiagnosticStatus.OK,
-            message="; ".join(self._problems) or "ok",
-            hardware_id=self.robot.name,
-            values=[KeyValue(key=key, value=str(value)) for key, value in self.figures().items()],
-        )
-        self._diagnostics.publish(DiagnosticArray(header=messages.header(now_ns), status=[status]))
 
 
 def used_by(observer: Observer) -> list[tuple[str, int]]:

@@ -7,13 +7,15 @@ from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import PoseArray, WrenchStamped
-from ragu import msg
+from ragu import msg, srv
+from rclpy.client import Client
 from rclpy.node import Node
 from rclpy.publisher import Publisher
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription
 from sensor_msgs.msg import Image, JointState
 from std_msgs.msg import String
+from std_srvs.srv import Trigger
 from visualization_msgs.msg import MarkerArray
 
 from ragu_core.errors import InputError
@@ -79,8 +81,12 @@ def service(verb: str) -> str:
     return f"/ragu/{verb}"
 
 
-START, DONE, STOP, RESUME = map(service, ("start", "done", "stop", "resume"))
-ENABLE, DISABLE, RECOVER = map(service, ("enable", "disable", "recover"))
+def service_type(verb: str) -> Any:
+    return srv.StartEpisode if verb == "start" else Trigger
+
+
+def client(node: Node, verb: str) -> Client:
+    return node.create_client(service_type(verb), service(verb))
 
 
 def image(camera: str) -> Topic:

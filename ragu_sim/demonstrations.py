@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ragu_core.arrays import Floats
-from ragu_sim.tasks.task import Score, Task
+from ragu_sim.tasks.score import Score
+from ragu_sim.tasks.task import Task
 
 FIRST_TRAINING_SEED = 1_000_000_000
 """Evaluation cannot reach seeds from here up, so no reported episode was trained on."""

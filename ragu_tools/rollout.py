@@ -20,7 +20,8 @@ from ragu_core.retrieval.routes import Routes
 from ragu_core.robot.description import load_robot
 from ragu_core.settings import Settings
 from ragu_sim.operator import Operator
-from ragu_sim.tasks.task import Score, Task
+from ragu_sim.tasks.score import Score
+from ragu_sim.tasks.task import Task
 from ragu_tools.motion import motion_of
 from ragu_tools.outcome import Outcome
 

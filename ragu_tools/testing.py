@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from ragu_core.errors import InputError
-from ragu_tools.replay.replaying import TOLERANCE_RAD, replay
+from ragu_tools.replay.replaying import replay
+from ragu_tools.replay.result import TOLERANCE_RAD
 
 
 def assert_replays(

@@ -15,12 +15,10 @@ from typing import Any, TypeVar
 from tqdm import tqdm
 
 from ragu_core.errors import RaguError
-from ragu_core.startup import loading_for_good
+from ragu_core.startup import ONE_THREAD, loading_for_good
 
 T = TypeVar("T")
 MakeWorker = Callable[[], AbstractContextManager[Callable[[Any], T]]]
-
-ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"}
 
 _work: Callable[[Any], Any] | None = None
 

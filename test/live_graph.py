@@ -8,8 +8,6 @@ from dataclasses import replace
 import numpy as np
 import psutil
 from conftest import RAGU
-from ragu import srv
-from std_srvs.srv import Trigger
 
 from ragu_nodes import messages, topics
 from ragu_tools.ros import ros_client
@@ -71,11 +69,10 @@ class Watcher:
 
     def call(self, verb):
         """Returns why the service refused, or None."""
-        kind = srv.StartEpisode if verb == "start" else Trigger
         if verb not in self._services:
-            self._services[verb] = self.client.node.create_client(kind, topics.service(verb))
+            self._services[verb] = topics.client(self.client.node, verb)
         self.until(self._services[verb].service_is_ready, START_S)
-        answer = self._services[verb].call_async(kind.Request())
+        answer = self._services[verb].call_async(topics.service_type(verb).Request())
         if not self.client.spin_until(answer.done, 3):
             return "no answer"
         return None if answer.result().success else answer.result().message

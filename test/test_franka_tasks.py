@@ -7,7 +7,7 @@ from ragu_core.perception.instruction import parse_guidable_task
 from ragu_core.perception.scene import NotFoundError
 from ragu_sim import detector
 from ragu_sim.tasks.franka.catalogue import FRANKA_TASKS
-from ragu_sim.tasks.task import Score
+from ragu_sim.tasks.score import Score
 from ragu_tools.simulated_perception import SimulatedPerception
 
 FIVE = list(FRANKA_TASKS)[:5]

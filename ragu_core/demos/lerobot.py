@@ -6,11 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import pyarrow as pa
-import pyarrow.compute as pc
-
 from ragu_core.demos.recording import Recording, Track, droid_tracks, joint_tracks
-from ragu_core.demos.tables import numbers, read_table
+from ragu_core.demos.tables import Episodes, numbers, read_table
 from ragu_core.errors import InputError, reading, unknown
 from ragu_core.robot.description import Robot
 
@@ -39,8 +36,8 @@ class LeRobotSource:
         if missing := [name for name in needed if name not in features]:
             hint = "" if robot else f"; to read {_STATE} as a robot's joints, add --robot"
             raise InputError(f"{root} has no column {missing[0]}{hint}")
-        self._columns = ["episode_index", *needed, *({_SUCCESS} & features)]
-        self._open: tuple[Path, pa.Table] | None = None
+        self._columns = [*needed, *({_SUCCESS} & features)]
+        self._open: Episodes | None = None
 
     def __iter__(self) -> Iterator[Recording]:
         for episode, tasks, place in self._listings[self._info["codebase_version"]]():
@@ -69,11 +66,10 @@ class LeRobotSource:
     def _tracks(self, episode: int, place: dict[str, Any]) -> list[Track]:
         with reading(self._root / "meta" / "info.json"):
             file = self._root / self._info["data_path"].format(**place)
-        if not self._open or self._open[0] != file:
+        if not self._open or self._open.file != file:
             self._open = None  # so that two files are never in memory together
-            self._open = file, read_table(file, self._columns)
-        table = self._open[1]
-        column = partial(numbers, file, table.filter(pc.equal(table["episode_index"], episode)))
+            self._open = Episodes(file, self._columns)
+        column = partial(numbers, file, self._open.rows(episode))
         succeeded = _SUCCESS not in self._columns or bool(column(_SUCCESS, 1).all())
         if self._robot:
             return joint_tracks(self._robot, column(_STATE, len(self._robot.home)), succeeded)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
@@ -24,6 +25,21 @@ def read_table(file: Path, columns: list[str]) -> pa.Table:
     return table.select(columns)
 
 
+class Episodes:
+    """One file's rows, by their `episode_index`."""
+
+    def __init__(self, file: Path, columns: list[str]) -> None:
+        self.file, self._table = file, read_table(file, ["episode_index", *columns])
+        self.indices = numbers(file, self._table, "episode_index", 1)[:, 0]
+        if not (np.diff(self.indices) >= 0).all():
+            order = np.argsort(self.indices, kind="stable")
+            self._table, self.indices = self._table.take(order), self.indices[order]
+
+    def rows(self, episode: float) -> pa.Table:
+        first, end = (self.indices.searchsorted(episode, side) for side in ("left", "right"))
+        return self._table.slice(first, end - first)
+
+
 def episode_tables(source: Path, columns: list[str]) -> Iterator[tuple[Path, pa.Table]]:
     """Each episode's rows, from a LeRobot data set, or from files with its columns."""
     folder = source / "data" if (source / "meta").is_dir() else source
@@ -31,9 +47,9 @@ def episode_tables(source: Path, columns: list[str]) -> Iterator[tuple[Path, pa.
     if not (files or source.is_file()):
         raise InputError(f"no .arrow or .parquet file at {source}")
     for file in files or [source]:
-        table = read_table(file, ["episode_index", *columns])
-        for episode in pc.unique(table["episode_index"]):
-            yield file, table.filter(pc.equal(table["episode_index"], episode))
+        episodes = Episodes(file, columns)
+        for episode in np.unique(episodes.indices):
+            yield file, episodes.rows(episode)
 
 
 def numbers(file: Path, rows: pa.Table, name: str, width: int) -> Floats:

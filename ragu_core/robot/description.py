@@ -7,48 +7,13 @@ from pathlib import Path
 import numpy as np
 import pinocchio as pin
 from numpy.typing import ArrayLike
-from pydantic import Field, PositiveFloat, model_validator
 
 from ragu_core.arrays import Floats, Mask
 from ragu_core.errors import InputError, one_line, unknown
 from ragu_core.files import shipped
-from ragu_core.robot.safety import Safety, SafetyEntry
-from ragu_core.schema import Record, checked, read_yaml
-
-
-class _JointEntry(Record):
-    home: float
-    max_acceleration: PositiveFloat
-
-
-class _GripperEntry(Record):
-    joint: str
-    closed: float
-    open: float
-
-    @model_validator(mode="after")
-    def _has_travel(self) -> "_GripperEntry":
-        if self.open == self.closed:
-            raise ValueError("open and closed must differ")
-        return self
-
-
-class _ArmEntry(Record):
-    name: str
-    tool_frame: str
-    gripper: _GripperEntry
-    fingers: tuple[_GripperEntry, ...] = ()
-
-
-class _RobotFile(Record):
-    name: str
-    urdf: str
-    rate_hz: float = Field(ge=1, le=200)
-    joints: dict[str, _JointEntry] = Field(min_length=1)
-    arms: list[_ArmEntry] = Field(min_length=1)
-    table_height_m: float
-    operator_yaw_deg: float
-    safety: SafetyEntry = SafetyEntry()
+from ragu_core.robot.robot_file import RobotFile
+from ragu_core.robot.safety import Safety
+from ragu_core.schema import checked, read_yaml
 
 
 @dataclass(frozen=True)
@@ -123,7 +88,7 @@ def load_robot(name_or_path: str) -> Robot:
         if name_or_path not in known:
             raise unknown("robot", name_or_path, known)
         path = known[name_or_path]
-    entry = checked(_RobotFile, read_yaml(path), str(path))
+    entry = checked(RobotFile, read_yaml(path), str(path))
     urdf = (path.parent / entry.urdf).resolve()
     try:
         model = pin.buildModelFromXML(urdf.read_text(encoding="utf-8-sig"))

@@ -1,22 +1,19 @@
 """A real arm. It starts disarmed, and once enabled obeys one run of control and nothing else."""
 
 import time
-from collections.abc import Awaitable, Callable
-from functools import partial
 
 from ragu import msg
 from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
 from sensor_msgs.msg import JointState
-from std_srvs.srv import Trigger
 
 from ragu_core.arrays import Floats
 from ragu_core.control.controller import check_plausible
 from ragu_core.control.follower import PERIOD_NS, Follower
 from ragu_core.control.watchdog import fresh
 from ragu_core.errors import InputError, RaguError
-from ragu_core.robot.wiring import InterbotixWiring, TrajectoryWiring, load_wiring
+from ragu_core.robot.wiring import load_wiring
 from ragu_nodes import messages, preflight, topics
-from ragu_nodes.drivers.link import Link
+from ragu_nodes.drivers.linking import link_for
 from ragu_nodes.environment import prefer_this_thread
 from ragu_nodes.node import RaguNode
 
@@ -29,7 +26,7 @@ class ArmNode(RaguNode):
         preflight.refuse_simulated_parts(self.settings)
         self._run, self._reason = "", "call /ragu/enable"
         wiring = load_wiring(self.settings.driver.file, self.robot)
-        self._link = _link_for(self, wiring)
+        self._link = link_for(self, wiring)
         self._ours_alone = [topics.COMMAND.name, *wiring.command_topics]
         self._follower = Follower(self.robot, self.settings)
         self._measured: tuple[int, Floats] = 0, self.robot.home
@@ -40,9 +37,9 @@ class ArmNode(RaguNode):
         self.listen(topics.COMMAND, self._on_command)
         # These wait for other nodes' answers, during which the ticks must go on.
         slow = MutuallyExclusiveCallbackGroup()
-        for service, act in ((topics.ENABLE, self._enable), (topics.RECOVER, self._recover)):
-            self.create_service(Trigger, service, partial(_served, act), callback_group=slow)
-        self.create_service(Trigger, topics.DISABLE, partial(_served, self._disable))
+        self.serve("enable", self._enable, callback_group=slow)
+        self.serve("recover", self._recover, callback_group=slow)
+        self.serve("disable", self._disable)
         self._disabled = 0
         self._due_ns = time.monotonic_ns() + PERIOD_NS
         self.every(PERIOD_NS * 1e-9, self._tick)
@@ -119,7 +116,7 @@ class ArmNode(RaguNode):
             self._run, self._reason = "", reason
             self._states.publish(msg.ArmState(reason=reason))
 
-    async def _enable(self) -> None:
+    async def _enable(self, _: object) -> None:
         if self._run:
             return
         disabled = self._disabled
@@ -131,11 +128,11 @@ class ArmNode(RaguNode):
         self._run, self._reason = self.episode.run, ""
         self._states.publish(msg.ArmState(run=self._run))
 
-    async def _disable(self) -> None:
+    def _disable(self, _: object) -> None:
         self._disabled += 1
         self._disarm("it was disabled")
 
-    async def _recover(self) -> None:
+    async def _recover(self, _: object) -> None:
         """Only while disarmed, by when control has dropped the plan that caused the reflex."""
         if self._run:
             raise RaguError("the arm is enabled and has reported no fault")
@@ -147,29 +144,3 @@ class ArmNode(RaguNode):
             raise RaguError("control is not running")
         if self.episode.running or self.episode.homing:
             raise RaguError("control has yet to stop its episode")
-
-
-async def _served(
-    act: Callable[[], Awaitable[None]], _: Trigger.Request, response: Trigger.Response
-) -> Trigger.Response:
-    try:
-        await act()
-        response.success = True
-    except RaguError as error:
-        response.message = str(error)
-    return response
-
-
-def _link_for(node: RaguNode, wiring: TrajectoryWiring | InterbotixWiring) -> Link:
-    try:
-        if isinstance(wiring, InterbotixWiring):
-            from ragu_nodes.drivers.aloha import AlohaLink
-
-            return AlohaLink(node, wiring)
-        from ragu_nodes.drivers.trajectory import TrajectoryLink
-
-        return TrajectoryLink(node, wiring)
-    except ImportError as error:
-        raise RaguError(
-            f"this arm needs the ROS package {error.name}; source the workspace of its driver"
-        ) from error

@@ -10,7 +10,7 @@ from ragu_nodes import images, messages, topics
 from ragu_nodes.graph import is_simulated
 from ragu_nodes.node import RaguNode
 from ragu_sim.tasks.catalogue import TASKS
-from ragu_sim.tasks.task import Score
+from ragu_sim.tasks.score import Score
 
 _STATE_NS = 20_000_000
 _IMAGE_S, _RGBD_S = 0.1, 0.5
@@ -42,9 +42,8 @@ class SimDriver(RaguNode):
         self._images = {camera: topics.image(camera).publisher(self) for camera in task.cameras}
         self._rgbd = {camera: topics.rgbd(camera).publisher(self) for camera in task.depth_cameras}
         self._outcomes = topics.SIM_OUTCOME.publisher(self)
-        self._start = self.create_client(srv.StartEpisode, topics.START)
-        self._done = self.create_client(Trigger, topics.DONE)
-        self._resume = self.create_client(Trigger, topics.RESUME)
+        self._start, self._done = topics.client(self, "start"), topics.client(self, "done")
+        self._resume = topics.client(self, "resume")
         self.follow_episodes(self._on_episode)
         self.listen(topics.COMMAND, self._on_command)
         self.every(min(_STATE_NS, self.robot.period_ns // 2) * 1e-9, self._publish_joints)

@@ -6,6 +6,7 @@ import os
 from dataclasses import asdict
 
 from ragu_core.errors import unknown
+from ragu_core.startup import ONE_THREAD
 from ragu_tools.report import Report, table
 from ragu_tools.ros import has_ros
 
@@ -18,7 +19,7 @@ _NAMES = (
 def run(arguments: argparse.Namespace) -> Report:
     if arguments.name and arguments.name not in _NAMES:
         raise unknown("benchmark", arguments.name, _NAMES)
-    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+    os.environ.update(ONE_THREAD)
     everything = [name for name in _NAMES if name != "live" or has_ros()]
     results = [
         result

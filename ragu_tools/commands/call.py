@@ -15,17 +15,13 @@ def run(arguments: argparse.Namespace) -> Report:
     if verb != "start" and (arguments.task or arguments.seed):
         raise InputError("--task and --seed go with start")
     with ros_client("call") as client:
-        from ragu import srv
-        from std_srvs.srv import Trigger
-
         from ragu_nodes import topics
 
-        kind = srv.StartEpisode if verb == "start" else Trigger
         fields = {"task": arguments.task, "seed": arguments.seed} if verb == "start" else {}
-        service = client.node.create_client(kind, topics.service(verb))
+        service = topics.client(client.node, verb)
         if not client.spin_until(service.service_is_ready, _DISCOVERY_S):
             raise RaguError(f"nothing serves {service.srv_name}; is the graph running?")
-        answer = service.call_async(kind.Request(**fields))
+        answer = service.call_async(service.srv_type.Request(**fields))
         if not client.spin_until(answer.done, _ANSWER_S):
             raise RaguError(f"{service.srv_name} did not answer; it may or may not have acted")
         if not answer.result().success:

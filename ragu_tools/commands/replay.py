@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ragu_core.files import replacing
-from ragu_nodes.environment import one_thread
+from ragu_core.startup import one_thread
 from ragu_tools.options import changes_from
 from ragu_tools.report import Report, printable
 from ragu_tools.ros import require_ros
 
 if TYPE_CHECKING:
-    from ragu_tools.replay.replaying import Replay
+    from ragu_tools.replay.result import Replay
 
 
 def run(arguments: argparse.Namespace) -> Report:

@@ -1,19 +1,18 @@
 """The console as an ordinary node. No other node waits for it."""
 
 import os
-import time
 import uuid
 from functools import partial
 
-from diagnostic_msgs.msg import DiagnosticArray
-from ragu import msg, srv
+from diagnostic_msgs.msg import DiagnosticStatus
+from ragu import msg
 from rclpy.task import Future
 from std_msgs.msg import String
-from std_srvs.srv import Trigger
 
 from orpa_core.feedback import Kind
 from ragu_nodes import messages, route_messages, topics
 from ragu_nodes.graph import node_names
+from ragu_nodes.health import Roster
 from ragu_nodes.node import RaguNode
 from ragu_tools.console.cameras import Cameras
 from ragu_tools.console.markers import to_markers
@@ -33,17 +32,12 @@ class ConsoleNode(RaguNode):
         os.nice(10)
         verbs = [["start", "done", "resume", "home"]]
         verbs += [["enable", "disable", "recover"]] * self.settings.hardware
-        self._verbs = {
-            verb: self.create_client(
-                srv.StartEpisode if verb == "start" else Trigger, topics.service(verb)
-            )
-            for verb in ("stop", *(verb for row in verbs for verb in row))
-        }
+        self._verbs = {v: topics.client(self, v) for row in (["stop"], *verbs) for v in row}
         self._feedback, self._tasks = topics.FEEDBACK.publisher(self), topics.TASK.publisher(self)
         self._markers = topics.MARKERS.publisher(self)
         self._joints, self._paths, self._chunk = self.robot.home, msg.Paths(), msg.ActionChunk()
-        self._arm, self._holding = msg.ArmState(reason="its driver is not running"), ""
-        self._health = dict.fromkeys(node_names(self.settings), (0.0, "", True))
+        self._arm = msg.ArmState(reason="its driver is not running")
+        self._roster = Roster(self, node_names(self.settings), _SILENT_S)
         self._painter, self._cameras = Painter(self.robot), Cameras(self)
 
         self._server = open_server(self.settings.console.port)
@@ -70,7 +64,6 @@ class ConsoleNode(RaguNode):
         ):
             self.listen(topic, partial(setattr, self, kept_as))
         self.listen(topics.FEEDBACK_REPLY, self._on_reply)
-        self.listen(topics.DIAGNOSTICS, self._on_diagnostics)
         self.create_timer(_DRAW_S, self.guarded(self._draw), clock=self.steady)
         self.create_timer(_CAMERAS_S, self.guarded(self._show_cameras), clock=self.steady)
         self.get_logger().info(f"the console is at {self.figures()['address']}")
@@ -98,29 +91,13 @@ class ConsoleNode(RaguNode):
     def _on_reply(self, reply: msg.FeedbackReply) -> None:
         self._panel.show_answer(reply.text, reply.meaning, reply.kind == Kind.REFUSE.value)
 
-    def _on_diagnostics(self, message: DiagnosticArray) -> None:
-        for status in message.status:
-            if (node := status.name.removeprefix("ragu/")) != status.name and node in self._health:
-                values = {pair.key: pair.value for pair in status.values}
-                figures = [
-                    form.format(values[key]) for key, form in _FIGURES.items() if key in values
-                ]
-                summary = ", ".join([status.message, *figures])
-                self._health[node] = time.monotonic(), summary, status.level != status.OK
-                self._holding = values.get("holding", self._holding)
-
     def _draw(self) -> None:
         watched, episode = self._markers.get_subscription_count(), self.episode
         if not (watched or self._server.get_clients()):
             return
-        self._panel.show_state(*self._state())
-        since = time.monotonic() - _SILENT_S
-        self._panel.show_health(
-            {
-                n: (text, bad) if at > since else ("silent", True)
-                for n, (at, text, bad) in self._health.items()
-            }
-        )
+        statuses = self._roster.statuses()
+        self._panel.show_state(*self._state(_figures(statuses["control"]).get("holding", "")))
+        self._panel.show_health({name: _summary(status) for name, status in statuses.items()})
         planned = episode.running and self._chunk.episode == episode.id
         routed = episode.active and self._paths.episode == episode.id
         picture = self._painter.picture(
@@ -140,15 +117,28 @@ class ConsoleNode(RaguNode):
             if frame:
                 self._scene.show_depth(camera, frame, self._joints)
 
-    def _state(self) -> tuple[str, bool]:
+    def _state(self, holding: str) -> tuple[str, bool]:
         episode = self.episode
         if episode.stopped:
             return f"Stopped: {episode.fault or 'by the operator'}", True
         if self.settings.hardware and not self._arm.run:
             return f"Disarmed: {self._arm.reason}", True
         if episode.active:
-            return (f"Holding: {self._holding}", True) if self._holding else ("Running", False)
+            return (f"Holding: {holding}", True) if holding else ("Running", False)
         return "Going home" if episode.homing else "No episode", False
+
+
+def _figures(status: DiagnosticStatus | None) -> dict[str, str]:
+    return {pair.key: pair.value for pair in status.values} if status else {}
+
+
+def _summary(status: DiagnosticStatus | None) -> tuple[str, bool]:
+    """A line about a node, and whether it is bad news."""
+    if not status:
+        return "silent", True
+    values = _figures(status)
+    figures = [form.format(values[key]) for key, form in _FIGURES.items() if key in values]
+    return ", ".join([status.message, *figures]), status.level != status.OK
 
 
 def _sendable(text: str) -> str:

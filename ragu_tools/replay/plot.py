@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ragu_tools.figures import figure_in
-from ragu_tools.replay.replaying import Replay
+from ragu_tools.replay.result import Replay
 
 
 def save_plot(result: Replay, path: Path) -> None:

@@ -2,13 +2,11 @@
 
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ragu_core.arrays import Floats, Ints
 from ragu_core.configuration import configure
 from ragu_core.errors import InputError, RaguError
 from ragu_core.robot.description import Robot, load_robot
@@ -16,57 +14,18 @@ from ragu_core.settings import Settings
 from ragu_nodes.run_record import fingerprints
 from ragu_tools.replay.bag import RecordedRun, open_bag
 from ragu_tools.replay.inputs import Index, Inputs
+from ragu_tools.replay.result import Replay
 from ragu_tools.replay.schedule import Schedule, one_episode
 from ragu_tools.replay.sensors import Sensors
 from ragu_tools.replay.stack import OUTPUTS, Stack, needed
 from ragu_tools.replay.steps import LATEST, Step, count_lost, in_order
 
-TOLERANCE_RAD = 1e-5
 # These decide when the nodes act and on what, so the recorded steps cannot show their effect.
 _SCHEDULING = (
     *("policy.replan_s", "policy.cameras", "guidance.enabled"),
     *("perception.cameras", "perception.follow_objects"),
 )
 _MOST_PROBLEMS = 5
-
-
-@dataclass(frozen=True)
-class Divergence:
-    tick: int
-    after_s: float
-    joint: str
-    error_rad: float
-
-    def __str__(self) -> str:
-        return f"{self.joint} is off by {self.error_rad:.2g} rad {self.after_s:.2f} s into the bag"
-
-
-@dataclass
-class Replay:
-    """Between commands, each stream holds its last one, or the measured joints before its first."""
-
-    robot: Robot
-    stamps_ns: Ints
-    commands: Floats
-    """(T, D) recomputed."""
-    recorded: Floats
-    """(T, D) the commands that were sent; for another's bag, where the arm then went."""
-    is_ours: bool
-    commanded: int
-    seconds: float
-    notes: list[str] = field(default_factory=list)
-
-    @property
-    def max_error_rad(self) -> float:
-        return float(np.abs(self.commands - self.recorded).max(initial=0))
-
-    def divergence(self, tolerance_rad: float = TOLERANCE_RAD) -> Divergence | None:
-        errors = np.abs(self.commands - self.recorded)
-        if not (over := np.flatnonzero(errors.max(axis=1) > tolerance_rad)).size:
-            return None
-        tick, after_s = int(over[0]), float(self.stamps_ns[over[0]] - self.stamps_ns[0]) * 1e-9
-        joint = self.robot.joint_names[errors[tick].argmax()]
-        return Divergence(tick, after_s, joint, float(errors[tick].max()))
 
 
 def replay(

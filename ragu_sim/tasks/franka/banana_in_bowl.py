@@ -1,7 +1,6 @@
 """Put a banana, lying at any angle, into a bowl."""
 
 import math
-from itertools import pairwise
 from typing import ClassVar
 
 import mujoco
@@ -10,17 +9,15 @@ import numpy as np
 from ragu_core.arrays import Floats
 from ragu_sim.failures import FAILURE_SHIFTS, Failures
 from ragu_sim.franka_scene import TABLE_CENTRE_M
-from ragu_sim.meshes import add_ycb_mesh
 from ragu_sim.tasks.franka.grasping import GraspTask, Sequel, carrying
-from ragu_sim.tasks.franka.parts import loose
-
-# The scanned banana is longer than the scanned bowl is wide, so both are resized.
-_BANANA_SCALE, _BOWL_SCALE = 0.8, 1.25
-_BOWL_RADIUS_M, _BOWL_HEIGHT_M = 0.075 * _BOWL_SCALE, 0.054 * _BOWL_SCALE
-# In the scan's frame: the middle of the banana, where it is grasped, and its centre line.
-_BANANA_MIDDLE_M = np.array([-0.017, 0.003, 0.018])
-_BANANA_SPINE_M = np.array([[-0.021, -0.078], [-0.023, -0.025], [-0.011, 0.031], [0.024, 0.064]])
-_BANANA_RADIUS_M = 0.018 * _BANANA_SCALE
+from ragu_sim.tasks.franka.scans import (
+    BANANA_RADIUS_M,
+    BANANA_SPINE_M,
+    BOWL_HEIGHT_M,
+    BOWL_RADIUS_M,
+    add_banana,
+    add_bowl,
+)
 
 _REACH_M = np.array([[0.38, -0.27], [0.64, 0.27]])
 _SLIDE_M, _SLIDE_WHEN_WITHIN_M = 0.1, 0.2
@@ -35,7 +32,7 @@ class BananaInBowl(GraspTask):
     )
     failures = Failures(moved_m=(0.01, 0.06), arm_m=(0.015, 0.04), turned_rad=(0.35, 0.75))
     graspable: ClassVar = {"banana": 0}
-    grasped, width_m = "banana", 2 * _BANANA_RADIUS_M
+    grasped, width_m = "banana", 2 * BANANA_RADIUS_M
     labels: ClassVar = {"banana": "banana", "bowl": "bowl"}
     wordings = (
         "put the banana in the bowl",
@@ -47,7 +44,7 @@ class BananaInBowl(GraspTask):
     separation_m: ClassVar[float] = 0.24
 
     def _furnish(self, spec: mujoco.MjSpec) -> None:
-        _add_banana(spec)
+        add_banana(spec)
         add_bowl(spec)
 
     def _lay_out(self, rng: np.random.Generator) -> None:
@@ -55,7 +52,7 @@ class BananaInBowl(GraspTask):
         bowl = banana
         while np.linalg.norm(banana - bowl) < self.separation_m:
             banana, bowl = (self._spot(rng, (*_REACH_M[:, 0],), _REACH_M[1, 1]) for _ in range(2))
-        self._stand("banana", np.append(banana, _BANANA_RADIUS_M), rng.uniform(0, 2 * np.pi))
+        self._stand("banana", np.append(banana, BANANA_RADIUS_M), rng.uniform(0, 2 * np.pi))
         self._stand("bowl", np.append(bowl, 0))
 
     def _arrange(self, rng: np.random.Generator, shift: str) -> None:
@@ -103,7 +100,7 @@ class BananaInBowl(GraspTask):
         return self.in_bowl() or (self._from_bowl_m() < 0.05 and self.banana_position()[2] > 0.04)
 
     def _mostly_done(self) -> bool:
-        return self._from_bowl_m() < 1.5 * _BOWL_RADIUS_M
+        return self._from_bowl_m() < 1.5 * BOWL_RADIUS_M
 
     def _from_bowl_m(self) -> float:
         return math.dist(self.banana_position()[:2], self.bowl_position()[:2])
@@ -121,66 +118,16 @@ class BananaInBowl(GraspTask):
 
     def in_bowl(self) -> bool:
         offset = self.banana_position() - self.bowl_position()
-        return bool(np.linalg.norm(offset[:2]) < _BOWL_RADIUS_M and offset[2] < _BOWL_HEIGHT_M)
+        return bool(np.linalg.norm(offset[:2]) < BOWL_RADIUS_M and offset[2] < BOWL_HEIGHT_M)
 
     def banana_position(self) -> Floats:
         return self.world.data.body("banana").xpos.copy()
 
     def banana_yaw(self) -> float:
         """The direction of the banana's length at its middle."""
-        length = np.append(_BANANA_SPINE_M[2] - _BANANA_SPINE_M[1], 0.0)
+        length = np.append(BANANA_SPINE_M[2] - BANANA_SPINE_M[1], 0.0)
         x, y, _ = self.world.data.body("banana").xmat.reshape(3, 3) @ length
         return float(np.arctan2(y, x))
 
     def bowl_position(self) -> Floats:
         return self.world.data.body("bowl").xpos.copy()
-
-
-def _add_banana(spec: mujoco.MjSpec) -> None:
-    body = loose(spec, "banana")
-    add_ycb_mesh(
-        body,
-        spec,
-        "011_banana",
-        origin_m=_BANANA_MIDDLE_M,
-        scale=_BANANA_SCALE,
-        triangles=400,
-        rgba=[0.95, 0.82, 0.15, 1],
-    )
-    for start, end in pairwise((_BANANA_SPINE_M - _BANANA_MIDDLE_M[:2]) * _BANANA_SCALE):
-        body.add_geom(
-            type=mujoco.mjtGeom.mjGEOM_CAPSULE,
-            fromto=[*start, 0, *end, 0],
-            size=[_BANANA_RADIUS_M, 0, 0],
-            mass=0.025,
-            condim=4,
-            group=3,
-        )
-
-
-def add_bowl(spec: mujoco.MjSpec) -> None:
-    body = loose(spec, "bowl")
-    add_ycb_mesh(
-        body,
-        spec,
-        "024_bowl",
-        origin_m=np.array([-0.0148, -0.0437, 0.0]),
-        scale=_BOWL_SCALE,
-        triangles=1500,
-        rgba=[0.75, 0.15, 0.12, 1],
-    )
-    # A mesh collides as its convex hull, which would be a lid: use a floor and twelve walls.
-    floor_m = 0.047 * _BOWL_SCALE
-    box = {"type": mujoco.mjtGeom.mjGEOM_BOX, "group": 3}
-    body.add_geom(pos=[0, 0, 0.002], size=[0.85 * floor_m, 0.85 * floor_m, 0.002], mass=0.2, **box)
-    slope = np.array([_BOWL_RADIUS_M - floor_m, _BOWL_HEIGHT_M - 0.004])
-    for angle in np.linspace(0, 2 * np.pi, 12, endpoint=False):
-        outward = np.array([np.cos(angle), np.sin(angle), 0.0])
-        up = np.array([0.0, 0.0, 1.0])
-        body.add_geom(
-            pos=outward * (floor_m + slope[0] / 2) + up * (0.004 + slope[1] / 2),
-            xyaxes=[*np.cross(up, outward), *(outward * slope[0] + up * slope[1])],
-            size=[_BOWL_RADIUS_M * np.tan(np.pi / 12), np.linalg.norm(slope) / 2, 0.002],
-            mass=0.01,
-            **box,
-        )

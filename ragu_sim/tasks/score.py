@@ -1,0 +1,30 @@
+"""Judging an episode as it goes."""
+
+from ragu_sim.tasks.task import Task
+
+
+class Score:
+    """One episode's result so far."""
+
+    def __init__(self, task: Task) -> None:
+        self._task = task
+        self.success = False
+        self.elapsed_s = 0.0
+        self.progress = 0
+        """The furthest milestone so far, and 100 for success."""
+
+    def over(self, elapsed_s: float) -> bool:
+        """Judge the present moment, and say whether the episode has ended."""
+        self.elapsed_s = elapsed_s
+        failed = self._task.failed()
+        self.success = self.success or (self._task.succeeded() and not failed)
+        self.progress = 100 if self.success else max(self.progress, self._task.milestone())
+        ended = self.success and self._task.ends_on_success
+        return ended or failed or elapsed_s >= self._task.time_limit_s - 1e-9
+
+    def __str__(self) -> str:
+        return f"{'success' if self.success else 'failure'} after {self.elapsed_s:.1f} s"
+
+    @property
+    def held(self) -> bool:
+        return self.success and self._task.still_done()
