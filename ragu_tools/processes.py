@@ -19,7 +19,7 @@ _GRACE_S = 5.0
 
 
 class Processes:
-    def __init__(self, parameters: Path) -> None:
+    def __init__(self, parameters: Path | None = None) -> None:
         self._parameters = parameters
         self.by_name: dict[str, subprocess.Popen[bytes]] = {}
 

@@ -57,7 +57,7 @@ def levelled(points: Floats, table_height_m: float) -> Floats:
 def solids(points: Floats, table_height_m: float) -> list[Solid]:
     """The separate things within reach in a frame's points (H, W, 3), largest first."""
     heights = points[..., 2] - table_height_m
-    in_reach = np.abs(points[..., :2]).max(axis=-1) < _REACH_M
+    in_reach = (np.abs(points[..., 0]) < _REACH_M) & (np.abs(points[..., 1]) < _REACH_M)
     rows, columns = np.nonzero((heights > _ABOVE_TABLE_M) & (heights < _REACH_M) & in_reach)
     if not len(rows):
         return []
@@ -123,8 +123,9 @@ def length_of(points: Floats) -> float:
 def _axes(points: Floats) -> tuple[Floats, Floats]:
     """Variances (2,) and directions (2, 2) of the outline from above, the narrow one first."""
     # One vote for each patch of table: the end nearer the camera has more pixels.
-    patches = np.unique(np.round(points[:, :2] / _PATCH_M), axis=0)
-    return np.linalg.eigh(np.cov(patches.T, bias=True))
+    # As complex numbers, pairs sort ten times faster.
+    patches = np.unique(np.round(points[:, :2] / _PATCH_M) @ [1, 1j])
+    return np.linalg.eigh(np.cov(patches.real, patches.imag, bias=True))
 
 
 def release_point(points: Floats, clearance_m: float) -> Floats:

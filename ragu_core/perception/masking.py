@@ -13,12 +13,13 @@ _STRIDE = 4
 
 def robot_mask(points: Floats, body: Capsules) -> Mask:
     """(H, W): which of a frame's points (H, W, 3) lie on the robot."""
-    coarse = points[::_STRIDE, ::_STRIDE]
-    inside = np.zeros(coarse.shape[:2], bool)
+    coarse = np.ascontiguousarray(np.moveaxis(points[::_STRIDE, ::_STRIDE], -1, 0))
+    inside = np.zeros(coarse.shape[1:], bool)
     for start, end, radius in zip(body.starts, body.ends, body.radii, strict=True):
-        axis, offset = end - start, coarse - start
-        along = np.clip(offset @ axis / max(axis @ axis, 1e-12), 0, 1)
-        inside |= np.linalg.norm(offset - along[..., None] * axis, axis=-1) < radius + _MARGIN_M
+        axis, offset = end - start, coarse - start[:, None, None]
+        along = np.clip(np.tensordot(axis, offset, 1) / max(axis @ axis, 1e-12), 0, 1)
+        offset -= axis[:, None, None] * along
+        inside |= (offset**2).sum(axis=0) < (radius + _MARGIN_M) ** 2
     # Grown by one cell, which covers holes in the depth and the cells on the outline.
     grown = cv2.dilate(inside.astype(np.uint8), np.ones((3, 3), np.uint8))
     return cv2.resize(grown, points.shape[1::-1], interpolation=cv2.INTER_NEAREST) > 0

@@ -16,6 +16,11 @@ from ragu_tools.benchmarks.timing import SIZES, Benchmark, within
 CANDIDATES_BUDGET_MS = 100.0
 
 
+def enlarged(pool: Pool, times: int) -> Pool:
+    index = pool.index.model_copy(update={"demos": pool.index.demos * times})
+    return Pool(index, pool.paths.repeat(times, axis=0))
+
+
 def _candidates(perception: Perception, views: Views, settings: Settings) -> object:
     return prune(perception.look(views, settings.task).warped_pool, settings.retrieval.top_k)
 
@@ -27,10 +32,8 @@ def run() -> Iterator[Benchmark]:
         task.reset(0, settings.sim.shift)
         views = {c: (task.rgbd(c), world.joints) for c in settings.perception.camera_names()}
     for ending, times in SIZES:
-        index = pool.index.model_copy(update={"demos": pool.index.demos * times})
-        larger = Pool(index, pool.paths.repeat(times, axis=0))
         perception = Perception(
-            world.robot, larger, Detector(settings.perception), settings.perception
+            world.robot, enlarged(pool, times), Detector(settings.perception), settings.perception
         )
         work = partial(_candidates, perception, views, settings)
         yield within(f"candidates{ending}", work, "a new task's budget", CANDIDATES_BUDGET_MS)
