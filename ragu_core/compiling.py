@@ -3,7 +3,11 @@
 from collections.abc import Callable
 from typing import TypeVar, cast
 
+import numpy as np
 from numba import njit
+from numpy.typing import ArrayLike
+
+from ragu_core.arrays import Floats
 
 F = TypeVar("F", bound=Callable)
 
@@ -16,3 +20,10 @@ def kernel(function: F) -> F:
     """
     freedoms = {"contract", "reassoc", "arcp", "nsz"}
     return cast(F, njit(cache=True, fastmath=freedoms, error_model="numpy")(function))
+
+
+def plain(values: ArrayLike) -> Floats:
+    """An argument for a kernel. One of another type or layout, or one that is read-only, would
+    have the kernel compiled afresh while the arm waited."""
+    array = np.ascontiguousarray(values, float)
+    return array if array.flags.writeable else array.copy()

@@ -116,8 +116,11 @@ def test_an_operator_corrects_and_stops_the_arm_from_the_browser(franka, tmp_pat
         expect(page.get_by_text("ticks missed")).to_be_visible()
 
         box.blur()
+        page.evaluate("() => { document.onkeydown = event => window.viewHeard = event.key }")
+        page.keyboard.press("w")
         page.keyboard.press("ArrowLeft")
         answered("correct", 2)
+        assert page.evaluate("window.viewHeard") == "w"
         assert watcher.seen[topics.FEEDBACK_REPLY][-1].translation_m.tolist() == [0, 0.005, 0]
         page.get_by_role("button", name="undo").click()
         answered("undo")

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from numba.core.event import install_recorder
 
 from ragu_core.configuration import configure
 from ragu_core.demos.carries import resample
@@ -10,7 +11,7 @@ from ragu_core.guidance.guidance import Guidance
 from ragu_core.guidance.itinerary import Itinerary
 from ragu_core.guidance.matching import gradient_norms, match
 from ragu_core.guidance.phases import Phase, PhaseTracker
-from ragu_core.guidance.steering import Course, Steering
+from ragu_core.guidance.steering import Course, Steering, compile_kernels
 from ragu_core.planner import Planner
 from ragu_core.policies.interface import ActionMap, Observation, integrate
 from ragu_core.retrieval.routes import Routes
@@ -90,6 +91,22 @@ def test_zero_guidance_reproduces_the_base_policy_exactly(tasks, franka, pool, m
         chunks(configure({"guidance.weight": 0}, method=method)), chunks(base)
     )
     assert not np.allclose(chunks(configure({}, method=method)), chunks(base), atol=1e-3)
+
+
+def test_no_kind_of_array_has_a_kernel_compiled_while_the_arm_waits(franka):
+    def odd(array):
+        array = np.asfortranarray(array, np.float32)
+        array.flags.writeable = False
+        return array
+
+    compile_kernels(franka)
+    path = np.frombuffer(np.linspace(0, 1, 12).tobytes()).reshape(1, 4, 3)
+    steering = Steering(chain_of(franka), GuidanceSettings(), Course(path, odd([1, 0, 0]), 0), 0.1)
+    rows = odd(np.tile(franka.home, (4, 1)))
+    with install_recorder("numba:compiler_lock") as compiling:
+        steering(lambda chunk, time: chunk, ActionMap(rows, rows))(rows, 0.5)
+        tool_path(chain_of(franka), rows)
+    assert not compiling.buffer
 
 
 def test_selection_picks_the_path_that_the_policy_was_taking(franka):

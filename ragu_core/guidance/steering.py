@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ragu_core.arrays import Floats
+from ragu_core.compiling import plain
 from ragu_core.guidance.descent import descent
 from ragu_core.guidance.matching import gradient_norms, match
 from ragu_core.policies.interface import ActionMap, Velocity
@@ -41,7 +42,7 @@ class Course:
     def targets(self, rows: int, period_s: float, speed_m_s: float) -> Floats:
         """(K, rows, 3)."""
         ahead_m = speed_m_s * np.maximum(period_s * np.arange(1, rows + 1) - self.dwell_s, 0.0)
-        return match(np.ascontiguousarray(self.paths), np.ascontiguousarray(self.tool_m), ahead_m)
+        return match(plain(self.paths), plain(self.tool_m), ahead_m)
 
 
 @dataclass
@@ -60,8 +61,7 @@ class Steering:
     trusted: bool = False
 
     def __call__(self, velocity: Velocity, action_map: ActionMap) -> Velocity:
-        # Another layout or type would be compiled afresh, while the arm waited.
-        scale, tube_m = np.array(action_map.scale, float, order="C"), float(self.course.tube_m)
+        scale, tube_m = plain(action_map.scale), float(self.course.tube_m)
         weight = self.settings.weight
         gauss_newton = self.settings.step == "gauss-newton"
         candidates = self.course.targets(len(scale), self.period_s, self.settings.speed_m_s)
@@ -71,7 +71,7 @@ class Steering:
             unguided = velocity(chunk, time)
             if self.trusted:
                 return unguided
-            clean = np.ascontiguousarray(action_map.joints(chunk + (1 - time) * unguided), float)
+            clean = plain(action_map.joints(chunk + (1 - time) * unguided))
             if self.chosen is None:
                 self.chosen = self._select(clean, scale, candidates)
             if trusts := self.trusts:

@@ -19,7 +19,7 @@ class Reach:
         self.shortfalls(0, robot.home, np.zeros((1, 3)))  # compiles before the arm is waiting
 
     def tool(self, arm: int, joints: Floats) -> Floats:
-        return tool_path(self._chains[arm], np.array([joints], float)).positions[0]
+        return tool_path(self._chains[arm], joints[None]).positions[0]
 
     def best_arm(self, joints: Floats, waypoints_m: Floats) -> int:
         """Of the arms that reach every waypoint (N, 3), the one nearest the first."""

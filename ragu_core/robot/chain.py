@@ -10,7 +10,7 @@ import numpy as np
 import pinocchio as pin
 
 from ragu_core.arrays import Floats, Ints
-from ragu_core.compiling import kernel
+from ragu_core.compiling import kernel, plain
 from ragu_core.robot.description import Robot, joints_carrying
 
 
@@ -56,9 +56,13 @@ def chain_of(robot: Robot, arm: int = 0) -> Chain:
     return Chain(np.array(placements), np.array(columns), np.array(slides, int))
 
 
-@kernel
 def tool_path(chain: Chain, rows: Floats) -> ToolPath:
     """Along joint vectors (H, D)."""
+    return _tool_path(chain, plain(rows))
+
+
+@kernel
+def _tool_path(chain: Chain, rows: Floats) -> ToolPath:
     poses, by_joint = sweep(chain, in_chain(chain, rows))
     positions, headings = np.empty((len(rows), 3)), np.empty(len(rows))
     jacobians = np.zeros((len(rows), 6, rows.shape[1]))

@@ -21,7 +21,10 @@ _KEYS = {
 }
 _KEY_STEP, _KEY_REPEAT_S = "5 mm", 0.2
 _ANSWERS_SHOWN = 3
-_STYLE = """<style>
+# viser also turns the view with the arrows, after which its left is no longer the operator's.
+# It listens for that on the document, one step after it has seen our hotkeys.
+_STYLE = """<style onload="document.documentElement.onkeydown =
+  event => { if (event.key.startsWith('Arrow')) event.stopPropagation() }">
 button:has(.icon-tabler-hand-stop) {height: 4.5em !important; font-size: 1.3em !important}
 .ragu {padding: 0 0.8em 0.5em; font-size: 0.8em; overflow-wrap: anywhere}
 .ragu .bad {color: #c92a2a} .ragu .said {color: #666}
