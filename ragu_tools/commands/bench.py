@@ -5,9 +5,10 @@ import importlib
 import os
 from dataclasses import asdict
 
-from ragu_core.errors import unknown
+import ragu_sim  # noqa: F401  (it picks the renderer, before one of our peers imports MuJoCo)
+from ragu_core.errors import RaguError, not_installed, unknown
 from ragu_core.startup import ONE_THREAD
-from ragu_tools.report import Report, table
+from ragu_tools.report import Report, printable, table
 from ragu_tools.ros import has_ros
 
 _NAMES = (
@@ -21,11 +22,14 @@ def run(arguments: argparse.Namespace) -> Report:
         raise unknown("benchmark", arguments.name, _NAMES)
     os.environ.update(ONE_THREAD)
     everything = [name for name in _NAMES if name != "live" or has_ros()]
-    results = [
-        result
-        for name in ([arguments.name] if arguments.name else everything)
-        for result in importlib.import_module(f"ragu_tools.benchmarks.{name}").run()
-    ]
+    results, failed = [], {}
+    for name in [arguments.name] if arguments.name else everything:
+        try:
+            results += importlib.import_module(f"ragu_tools.benchmarks.{name}").run()
+        except ModuleNotFoundError as error:
+            failed[name] = str(not_installed(error))
+        except RaguError as error:
+            failed[name] = str(error)
     rows = [
         (
             result.name,
@@ -41,4 +45,6 @@ def run(arguments: argparse.Namespace) -> Report:
     text = table(
         ("benchmark", "ours ms", "MB", "beside", "its ms", "ratio", "results differ by"), rows
     )
-    return Report({"benchmarks": [asdict(result) for result in results]}, text)
+    text += "".join(f"\n{name} did not run: {printable(why)}" for name, why in failed.items())
+    data = {"benchmarks": [asdict(result) for result in results], "failed": failed}
+    return Report(data, text, exit_code=int(bool(failed)))

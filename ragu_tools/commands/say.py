@@ -11,8 +11,8 @@ from ragu_core.errors import RaguError
 from ragu_tools.report import Report, printable
 
 _DISCOVERY_S = 5.0
-_ANSWER_S = 1.0
-_TRIES = 3
+# The first answer is often sent before the other side has found our subscription.
+_ANSWER_S, _TRIES = 0.1, 30
 
 
 def run(arguments: argparse.Namespace) -> Report:
