@@ -1,16 +1,14 @@
 """What a bag must say about its run, so that it can be replayed."""
 
-import hashlib
 import json
-from pathlib import Path
 
 from ragu import msg
 
 from ragu_core.files import weights_path
+from ragu_core.fingerprint import fingerprint
 from ragu_core.settings import Settings
 
 FORMAT_VERSION = 1
-_SAMPLED_BYTES = 8 * 2**20
 
 
 def describe_run(settings: Settings) -> msg.Run:
@@ -26,17 +24,5 @@ def fingerprints(settings: Settings) -> dict[str, str]:
     values, found = settings.flat(), {}
     for key in ("policy.checkpoint", "feedback.checkpoint", "retrieval.pool"):
         if values[key] and (path := weights_path(values[key])).exists():
-            found[key] = _fingerprint(path)
+            found[key] = fingerprint(path)
     return found
-
-
-def _fingerprint(path: Path) -> str:
-    """Of each file's two ends: a large policy would take many seconds to read whole."""
-    digest = hashlib.sha256()
-    for file in sorted(path.glob("*")) if path.is_dir() else [path]:
-        if file.is_file():
-            with file.open("rb") as stream:
-                digest.update(stream.read(_SAMPLED_BYTES))
-                stream.seek(max(file.stat().st_size - _SAMPLED_BYTES, stream.tell()))
-                digest.update(stream.read())
-    return digest.hexdigest()

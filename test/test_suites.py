@@ -9,6 +9,7 @@ import pytest
 from conftest import RAGU
 
 from ragu_core.configuration import shipped_names
+from ragu_core.fingerprint import fingerprint
 from ragu_nodes import preflight
 from ragu_tools.motion import motion_of, sparc
 from ragu_tools.suites.description import cells_of, read_suite, suite_file
@@ -129,3 +130,12 @@ def test_the_shipped_suites_name_real_cells(name):
     assert cells
     for settings in {(cell.task, cell.shift): cell.trial[0] for cell in cells}.values():
         preflight.check(settings)
+
+
+def test_a_large_checkpoint_that_changed_only_in_its_middle_is_another_one(tmp_path):
+    with (tmp_path / "model.safetensors").open("wb", buffering=0) as file:
+        file.truncate(200 * 2**20)
+        before = fingerprint(tmp_path)
+        file.seek(77 * 2**20)
+        file.write(b"tuned" * 50_000)
+    assert before != fingerprint(tmp_path) == fingerprint(tmp_path / "model.safetensors")

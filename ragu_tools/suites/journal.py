@@ -14,6 +14,7 @@ from pydantic import ValidationError
 import ragu_tools
 from ragu_core.errors import InputError
 from ragu_core.files import weights_path
+from ragu_core.fingerprint import fingerprint
 from ragu_core.robot.description import load_robot
 from ragu_core.schema import Record
 from ragu_core.settings import GuidanceSettings
@@ -108,7 +109,7 @@ def identify(trial: Trial) -> Identity:
     names = [settings.policy.checkpoint, settings.feedback.checkpoint, settings.retrieval.pool]
     files = [*_robot_files(settings.robot), *(weights_path(name) for name in names if name)]
     return Identity(
-        _digest([json.dumps(chosen, sort_keys=True)]), _digest([_code(), *map(_contents, files)])
+        _digest([json.dumps(chosen, sort_keys=True)]), _digest([_code(), *map(fingerprint, files)])
     )
 
 
@@ -121,19 +122,7 @@ def _robot_files(robot: str) -> tuple[Path, Path]:
 def _code() -> str:
     tools = Path(ragu_tools.__file__).parent
     files = [file for name in _CODE for file in sorted((tools.parent / name).rglob("*.py"))]
-    return _digest(map(_contents, [*files, *(tools / f"{name}.py" for name in _TOOLS)]))
-
-
-def _contents(path: Path) -> str:
-    """A large file is known by its size and its two ends. A hub's name is no file, and is ''."""
-    if path.is_dir():
-        return _digest(map(_contents, sorted(path.iterdir())))
-    if not path.is_file():
-        return ""
-    with path.open("rb") as file:
-        size, head = path.stat().st_size, file.read(2**19)
-        file.seek(max(size - 2**19, len(head)))
-        return f"{size}:{hashlib.sha256(head + file.read()).hexdigest()}"
+    return _digest(map(fingerprint, [*files, *(tools / f"{name}.py" for name in _TOOLS)]))
 
 
 def _digest(parts: Iterable[str]) -> str:
