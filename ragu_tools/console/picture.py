@@ -14,8 +14,8 @@ from ragu_core.robot.kinematics import Capsules, Kinematics
 Colour = tuple[int, int, int]
 BODY: Colour = (214, 218, 226)
 LEGEND: dict[str, Colour] = {
-    "candidates": (120, 140, 175),
-    "chosen": (30, 190, 90),
+    "candidates": (170, 182, 205),
+    "chosen": (0, 200, 70),
     "nominal": (40, 110, 255),
     "corrected": (255, 120, 0),
 }
@@ -56,12 +56,12 @@ class Painter:
     def _lines(self, routes: Routes | None, chunk: Chunk | None, chosen: int) -> Iterator[Lines]:
         nothing = np.empty((0, 2, 3))
         paths = routes.paths.reshape(len(routes.paths), -1, 3) if routes else nothing
-        yield Lines("candidates", _segments(paths[:_MOST_CANDIDATES]), 0.0015)
-        yield Lines("chosen", _segments(paths[max(chosen, 0) : chosen + 1]), 0.004)
-        yield Lines("nominal", self._tools(chunk.nominal) if chunk else nothing, 0.007)
+        yield Lines("candidates", _segments(paths[:_MOST_CANDIDATES]), 0.0008)
+        yield Lines("chosen", _segments(paths[max(chosen, 0) : chosen + 1]), 0.009)
+        yield Lines("nominal", self._tools(chunk.nominal) if chunk else nothing, 0.014)
         moved = chunk and chunk.residual[:, ~self._robot.is_gripper].any()
         corrected = self._tools(chunk.nominal + chunk.residual) if chunk and moved else nothing
-        yield Lines("corrected", corrected, 0.007)
+        yield Lines("corrected", corrected, 0.014)
 
     def _tools(self, rows: Floats) -> Floats:
         rows, arms = rows[:: 1 + len(rows) // _MOST_ROWS], range(len(self._robot.arms))
