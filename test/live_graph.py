@@ -41,6 +41,13 @@ class Watcher:
         zero, one = (self.robot.to_positions(value) for value in (0.0, 1.0))
         return (np.reshape(sent, (len(sent), len(zero))) - zero) / (one - zero)
 
+    def until_up(self, names):
+        def heard():
+            return {s.name for message in self.seen[topics.DIAGNOSTICS] for s in message.status}
+
+        wanted = {f"ragu/{name}" for name in names}
+        self.until(lambda: self.seen[topics.EPISODE] and wanted <= heard(), START_S)
+
     def until_moving(self, timeout_s=START_S):
         start = len(self.seen[topics.COMMAND])
         self.until(

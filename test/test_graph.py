@@ -77,7 +77,8 @@ def test_feedback_stop_resume_and_ctrl_c(franka, tmp_path):
 
 
 def test_nodes_start_in_any_order_and_control_holds_when_one_fails(franka):
-    settings = configure({}, method="base")
+    # A frozen simulator, unlike an arm, falls behind its commands, which would latch a stop.
+    settings = configure({"control.max_tracking_error_rad": 1.0}, method="base")
     with watching(franka) as watcher, node_processes(settings) as processes:
         for name in reversed(node_names(settings)):
             processes.start_node(name)

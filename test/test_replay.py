@@ -6,7 +6,7 @@ import shutil
 import numpy as np
 import pytest
 from conftest import ROOT
-from live_graph import START_S, watching
+from live_graph import watching
 from mcap.reader import NonSeekingReader, SeekingReader
 from record_bags import record
 from rosbags.rosbag2 import StoragePlugin, Writer
@@ -172,7 +172,9 @@ def test_the_live_nodes_follow_a_played_bag(franka):
         clock = Topic("/clock", Clock).publisher(watcher.client.node)
         for name in node_names(settings):
             processes.start_node(name)
-        watcher.until(lambda: all(o.get_subscription_count() for o in outlets.values()), START_S)
+        watcher.until_up(node_names(settings))
+        watcher.until(lambda: all(o.get_subscription_count() for o in outlets.values()))
+        watcher.until(lambda: clock.get_subscription_count() == len(node_names(settings)))
         recorded = list(bag.serialized(outlets))
         for topic, logged_ns, data in recorded:
             clock.publish(Clock(clock=messages.header(logged_ns).stamp))

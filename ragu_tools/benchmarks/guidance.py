@@ -20,7 +20,7 @@ from ragu_core.robot.kinematics import Kinematics
 from ragu_core.settings import GuidanceSettings, PolicySettings
 from ragu_tools.benchmarks.timing import Benchmark, peak_mb, race
 
-_ROWS, _STEPS = 16, 10
+ROWS, _STEPS = 16, 10
 LONG_ROWS = 50
 """As pi0's and SmolVLA's chunks have."""
 
@@ -29,7 +29,7 @@ class GuidanceProblem:
     """One chunk to guide. The policy is a straight flow to a fixed chunk, which costs neither
     side anything, so the times are guidance's own."""
 
-    def __init__(self, candidates: int, seed: int = 0, rows: int = _ROWS) -> None:
+    def __init__(self, candidates: int, seed: int = 0, rows: int = ROWS) -> None:
         rng, self._robot = np.random.default_rng(seed), load_robot("franka")
         robot, shape = self._robot, (rows, len(self._robot.home))
         self._settings, self._chain = GuidanceSettings(), chain_of(robot)
@@ -115,9 +115,9 @@ class GuidanceProblem:
 
 def run() -> Iterator[Benchmark]:
     for name, candidates, rows in (
-        ("guidance", 16, _ROWS),
-        ("guidance-1000", 1000, _ROWS),
-        ("guidance-10000", 10_000, _ROWS),
+        ("guidance", 16, ROWS),
+        ("guidance-1000", 1000, ROWS),
+        ("guidance-10000", 10_000, ROWS),
         ("guidance-1000-long", 1000, LONG_ROWS),
     ):
         problem = GuidanceProblem(candidates, rows=rows)

@@ -1,4 +1,4 @@
-"""What guidance over 1,000 candidates adds to a network of SmolVLA's size, on a GPU if any.
+"""What guidance over 1,000 candidates adds to a network's denoising loop, on a GPU if any.
 
 The difference between two whole inferences would be lost in their noise, so the time between the
 network's own steps is measured, with and without guidance. It includes the copies to the host.
@@ -14,11 +14,11 @@ import torch
 from torch import Tensor, nn
 
 from ragu_core.policies.seams import steering_denoise_step
-from ragu_tools.benchmarks.guidance import LONG_ROWS, GuidanceProblem
+from ragu_tools.benchmarks.guidance import LONG_ROWS, ROWS, GuidanceProblem
 from ragu_tools.benchmarks.timing import Benchmark
 
 _PADDED, _STEPS, _CANDIDATES = 32, 10, 1000
-_BUDGET_S = 3.0
+_BUDGET_S, _CHUNK_BUDGET_MS = 3.0, 1.0
 
 
 def _layers(count: int, width: int, heads: int, hidden: int) -> nn.Module:
@@ -34,32 +34,44 @@ class _Network(nn.Module):
         super().__init__()
         self.vision, self.connector = _layers(12, 768, 12, 3072), nn.Linear(16 * 768, 960)
         self.language, self.expert = _layers(16, 960, 15, 3840), _layers(16, 720, 12, 3072)
-        self.into, self.out, self.cue = (
-            nn.Linear(_PADDED, 720),
-            nn.Linear(720, _PADDED),
-            nn.Linear(960, 720),
-        )
-        self.network_s = 0.0
+        self.into, self.out = nn.Linear(_PADDED, 720), nn.Linear(720, _PADDED)
+        self.cue = nn.Linear(960, 720)
 
-    def sample(self, noise: Tensor, intent: Tensor) -> tuple[float, float]:
-        """The seconds in all, and those outside the network."""
-        started, self._intent = _clock(), intent
-        seen = self.connector(self.vision(noise.new_ones(1, 1024, 768)).reshape(1, 64, -1))
-        self._cue = self.cue(
-            self.language(torch.cat([seen, noise.new_ones(1, 49, 960)], 1)).mean(1)
+    def look(self, like: Tensor) -> None:
+        seen = self.connector(self.vision(like.new_ones(1, 1024, 768)).reshape(1, 64, -1))
+        self._cue = self.cue(self.language(torch.cat([seen, like.new_ones(1, 49, 960)], 1)).mean(1))
+
+    def forward(self, chunk: Tensor) -> Tensor:
+        return self.out(self.expert(self.into(chunk) + self._cue))
+
+
+class _Loop:
+    """Ten steps of a flow to a fixed chunk, as a trained network's is, with or without the cost
+    of a network."""
+
+    def __init__(self, rows: int, network: _Network | None, device: str) -> None:
+        self._network, (self._noise, self._intent) = (
+            network,
+            torch.randn(2, 1, rows, _PADDED).to(device),
         )
-        chunk, self.network_s = noise, _clock() - started
+
+    def sample(self) -> tuple[float, float]:
+        """The seconds in all, and those outside the network."""
+        started, chunk = _clock(), self._noise
+        if self._network:
+            self._network.look(chunk)
+        self._network_s = _clock() - started
         for step in range(_STEPS):
-            chunk = chunk - self.denoise_step(chunk, noise.new_tensor([1 - step / _STEPS])) / _STEPS
+            chunk = chunk - self.denoise_step(chunk, chunk.new_tensor([1 - step / _STEPS])) / _STEPS
         total_s = _clock() - started
-        return total_s, total_s - self.network_s
+        return total_s, total_s - self._network_s
 
     def denoise_step(self, x_t: Tensor, timestep: Tensor) -> Tensor:
         started = _clock()
-        learned = self.out(self.expert(self.into(x_t) + self._cue))
-        # A flow to a fixed chunk, as a trained network's is, rather than a random walk.
-        velocity = (x_t - self._intent) / timestep + 1e-3 * learned
-        self.network_s += _clock() - started
+        velocity = (x_t - self._intent / 2) / timestep
+        if self._network:
+            velocity += 1e-3 * self._network(x_t)
+        self._network_s += _clock() - started
         return velocity
 
 
@@ -69,12 +81,9 @@ def _clock() -> float:
     return time.perf_counter()
 
 
-@torch.inference_mode()
-def run() -> Iterator[Benchmark]:
-    device = "cuda" if torch.cuda.is_available() else "cpu"
-    with torch.device(device):
-        network, (noise, intent) = _Network().eval(), torch.randn(2, 1, LONG_ROWS, _PADDED)
-    problem = GuidanceProblem(_CANDIDATES, rows=LONG_ROWS)
+def _added_ms(rows: int, network: _Network | None, device: str) -> tuple[float, float]:
+    """What guidance adds, and the inference without it."""
+    loop, problem = _Loop(rows, network, device), GuidanceProblem(_CANDIDATES, rows=rows)
 
     def steer_for(*_: Any) -> Any:
         return problem.steer(), problem.shape
@@ -84,10 +93,22 @@ def run() -> Iterator[Benchmark]:
     end = time.perf_counter() + _BUDGET_S
     while not samples[True] or time.perf_counter() < end:
         for guided, taken in samples.items():
-            with steering_denoise_step(network, steer_for) if guided else nullcontext():
-                taken.append(network.sample(noise, intent / 2))
+            with steering_denoise_step(loop, steer_for) if guided else nullcontext():
+                taken.append(loop.sample())
     (total_s, plain_s), (_, guided_s) = (
         map(median, zip(*s, strict=True)) for s in samples.values()
     )
+    return 1000 * (guided_s - plain_s), 1000 * total_s
+
+
+@torch.inference_mode()
+def run() -> Iterator[Benchmark]:
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    with torch.device(device):
+        network = _Network().eval()
+    added_ms, total_ms = _added_ms(LONG_ROWS, network, device)
     share = f"2% of a SmolVLA-sized inference on {device}"
-    yield Benchmark("overhead", 1000 * (guided_s - plain_s), share, 20 * total_s, kind="budget")
+    yield Benchmark("overhead", added_ms, share, total_ms / 50, kind="budget")
+    for name, rows in (("overhead-bare", ROWS), ("overhead-bare-long", LONG_ROWS)):
+        added_ms, _ = _added_ms(rows, None, device)
+        yield Benchmark(name, added_ms, f"a chunk on {device}", _CHUNK_BUDGET_MS, kind="budget")
