@@ -1,5 +1,6 @@
 """How a process starts: quickly, and with no thread pools."""
 
+import atexit
 import gc
 import os
 from collections.abc import Iterator
@@ -26,3 +27,4 @@ def loading_for_good() -> Iterator[None]:
     finally:
         gc.freeze()
         gc.enable()
+        atexit.register(gc.unfreeze)  # or Ruckig would report its objects as leaked

@@ -48,6 +48,10 @@ class Watcher:
         wanted = {f"ragu/{name}" for name in names}
         self.until(lambda: self.seen[topics.EPISODE] and wanted <= heard(), START_S)
 
+    def until_gone(self, name):
+        """Until a killed node's lease has ended, after which it can be started again."""
+        self.until(lambda: name not in self.client.node.get_node_names())
+
     def until_moving(self, timeout_s=START_S):
         start = len(self.seen[topics.COMMAND])
         self.until(

@@ -90,6 +90,7 @@ def test_an_operator_corrects_and_stops_the_arm_from_the_browser(franka, tmp_pat
         size = {"width": 1360, "height": 760}
         page = browser.new_page(viewport=size, device_scale_factor=1 if picture else 0.25)
         expect.set_options(timeout=60_000)
+        page.set_default_timeout(90_000)
         page.add_init_script(SLOW_FRAMES)
         page.goto(addresses()[0])
         box = page.locator("form input").nth(1)

@@ -60,6 +60,7 @@ def rig(bench):
     bench.policy.spoil = None
     for name, process in bench.processes.by_name.items():
         if process.poll() is not None:
+            watcher.until_gone(name)
             if name == "recorder":
                 (bench.folder / "bag").rename(bench.folder / f"bag{process.pid}")
             start(bench.processes, name)
@@ -273,4 +274,6 @@ def test_ctrl_c_leaves_the_arm_at_rest(rig):
     assert [process.returncode for process in ours] == [0] * len(ours)
     until_still(rig)
     assert_stops_by(rig, pressed_ns)
-    assert np.abs(np.diff(rig.sent()[-1][1][-2:], axis=0)).max() < 0.003
+    runs = rig.sent()
+    told = np.concatenate([rows for columns, rows in runs if columns == runs[-1][0]])
+    assert np.abs(told[-1] - told[-2]).max() < 0.003

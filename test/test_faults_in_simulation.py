@@ -51,6 +51,7 @@ def test_each_stops_the_arm_when_frozen_or_killed_and_can_be_restarted(scene):
                     for commands in runs_of_commands(rig):
                         assert_within_limits(robot, commands)
                     processes.by_name[name].send_signal(signal.SIGCONT)
+                watcher.until_gone(name)
                 processes.start_node(name)
             get_moving(rig)
 

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -73,7 +74,7 @@ def test_feedback_stop_resume_and_ctrl_c(franka, tmp_path):
         os.killpg(up.pid, signal.SIGINT)
         assert up.wait(20) == 0
         assert not any(child.is_running() for child in children)
-    assert "Traceback" not in (tmp_path / "err").read_text()
+    assert not re.search("Traceback|leaked", (tmp_path / "err").read_text())
 
 
 def test_nodes_start_in_any_order_and_control_holds_when_one_fails(franka):
@@ -151,9 +152,9 @@ def test_the_demo_prints_both_outcomes_and_saves_a_video(tmp_path):
     ).stdout
     assert "Policy alone: failure" in printed
     assert "Policy + RAGu: " in printed
-    left, right = np.hsplit(imageio.imread(tmp_path / "demo.mp4", index=60).astype(int), 2)
-    green = [(half[..., 1] - half[..., 0] > 100).sum() for half in (left, right)]
-    assert green[0] == 0 < green[1]
+    frames = imageio.imread(tmp_path / "demo.mp4")[::5].astype(np.int16)
+    left, right = np.split(frames[..., 1] - frames[..., 0] > 100, 2, axis=-1)
+    assert right.any() and not left.any()
 
 
 def test_chunks_match_joints_by_name(aloha):
