@@ -15,7 +15,7 @@ test: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 setup:
 	@command -v $(PYTHON) >/dev/null || { echo "make setup needs $(PYTHON) on PATH" >&2; exit 1; }

@@ -22,14 +22,6 @@ ROOT = Path(__file__).resolve().parent.parent
 RAGU = [sys.executable, "-m", "ragu_tools.cli"]
 
 
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
-    """Graphs run in real time, and would starve each other, so they all go to one worker."""
-    for item in items:
-        is_live = {"watching", "on_the_bench"} & set(vars(item.module))
-        item.add_marker(pytest.mark.xdist_group("live" if is_live else item.module.__name__))
-
-
 @pytest.fixture(autouse=True)
 def _own_state_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
