@@ -180,11 +180,55 @@ def build(kind, folder, patch, width, **options):
     return get_policy_class(kind)(config)
 
 
-def save(policy, folder, states, actions):
+def save(policy, folder, states, actions, cameras=CAMERAS, rename_map=None):
+    """As `lerobot-train` does, the statistics keep the data set's own keys."""
     grey = {name: torch.full((3, 1, 1), 0.5) for name in ("mean", "std")}
     stats = {"observation.state": statistics(states), "action": statistics(actions)}
-    stats |= {f"observation.images.{camera}": grey for camera in CAMERAS}
+    stats |= {f"observation.images.{camera}": grey for camera in cameras}
     before, after = make_pre_post_processors(policy.config, dataset_stats=stats)
+    if rename_map:
+        before.steps[0].rename_map = rename_map
     for part in (policy, before, after):
         part.save_pretrained(folder)
     return before, after
+
+
+def base_features(state_width, action_width, pixels):
+    """What a fine-tune's config keeps from its base model: three square cameras, and its state."""
+    square = PolicyFeature(FeatureType.VISUAL, (3, pixels, pixels))
+    return {
+        "input_features": {
+            "observation.state": PolicyFeature(FeatureType.STATE, (state_width,)),
+            **{f"observation.images.camera{number}": square for number in (1, 2, 3)},
+        },
+        "output_features": {"action": PolicyFeature(FeatureType.ACTION, (action_width,))},
+    }
+
+
+def smolvla_fine_tune(folder, robot, cameras=CAMERAS, step_rad=0.02):
+    """The folder of a shrunk smolvla_base fine-tune for `robot`, with random weights.
+
+    Its config still declares the base's 6-wide state and three 256 x 256 cameras; `cameras` are
+    renamed to the first of those. Run it with `policy.actions: relative`: each row is then within
+    a few `step_rad` of the arm, with the gripper open.
+    """
+    torch.manual_seed(0)
+    width, rng = len(robot.home), np.random.default_rng(0)
+    config = make_policy_config(
+        "smolvla",
+        chunk_size=ROWS,
+        n_action_steps=ROWS,
+        device="cpu",
+        **base_features(6, width, 256),
+        **smolvla_options(folder / "parts"),
+    )
+    states = np.clip(robot.home + rng.normal(0, 0.3, (500, width)), robot.lower, robot.upper)
+    steps = rng.normal(0, step_rad, (500, width))
+    actions = np.where(robot.is_gripper, 1 - np.abs(steps), steps - steps.mean(axis=0))
+    rename_map = {
+        f"observation.images.{camera}": f"observation.images.camera{number}"
+        for number, camera in enumerate(cameras, 1)
+    }
+    policy = get_policy_class("smolvla")(config)
+    save(policy, folder / "checkpoint", states, actions, cameras, rename_map)
+    return folder / "checkpoint"
