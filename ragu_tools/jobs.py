@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
+from ragu_core.demos.metaworld import METAWORLD
+from ragu_core.demos.named_pools import open_pool
 from ragu_core.settings import Settings
 from ragu_nodes import preflight
-from ragu_sim.pools import METAWORLD, open_pool
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,18 @@
 import json
+import re
+import subprocess
+import sys
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from conftest import ROOT
 from safetensors.numpy import save_file
 
 from ragu_core.demos.pool import Pool
 from ragu_core.robot.kinematics import Kinematics
+from ragu_core.settings import RetrievalSettings
 
 POSE, GRIPPER = "observation.state.cartesian_position", "observation.state.gripper_position"
 
@@ -150,7 +155,20 @@ def test_a_bad_pool_file_gives_a_one_line_cause(ragu, pool, tmp_path, command):
         assert str(tmp_path / name) in result.stderr
 
 
-def test_meta_world_gives_100_demos_that_a_file_keeps_exactly(ragu, pool, tmp_path):
+def test_every_default_pool_opens_with_no_simulator_and_no_cache(tmp_path, monkeypatch):
+    texts = [file.read_text() for file in (ROOT / "config").rglob("*.yaml")]
+    names = {*re.findall(r"metaworld:\S+", "\n".join(texts)), RetrievalSettings().pool}
+    assert len(names) >= 5
+    program = (
+        "import sys; sys.modules.update(mujoco=None, metaworld=None, ragu_sim=None)\n"
+        "from ragu_core.demos.named_pools import open_pool\n"
+        "assert all(len(open_pool(name).paths) == 100 for name in sys.argv[1:])"
+    )
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    subprocess.run([sys.executable, "-c", program, *names, "metaworld:door-close"], check=True)
+
+
+def test_the_shipped_pool_is_what_meta_world_gives(ragu, pool, tmp_path):
     assert len(np.unique(pool.waypoints[:, 0], axis=0)) == 100
     ragu("pool", "build", "metaworld:bin-picking-v3", "--demos", 3, "-o", tmp_path / "p")
     np.testing.assert_allclose(Pool.load(tmp_path / "p").paths, pool.paths[:3], atol=1e-6)

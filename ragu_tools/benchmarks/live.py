@@ -13,8 +13,8 @@ from statistics import median
 from typing import Any
 
 from ragu_core.configuration import configure
+from ragu_core.demos.named_pools import pool_for
 from ragu_core.errors import RaguError
-from ragu_sim.pools import pool_for
 from ragu_tools.benchmarks.candidates import CANDIDATES_BUDGET_MS, enlarged
 from ragu_tools.benchmarks.control import TICK_BUDGET_MS
 from ragu_tools.benchmarks.timing import SIZES, Benchmark, race, ragu

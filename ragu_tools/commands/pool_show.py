@@ -2,8 +2,8 @@
 
 import argparse
 
+from ragu_core.demos.named_pools import open_pool
 from ragu_core.demos.pool import Pool, summarise
-from ragu_sim.pools import open_pool
 from ragu_tools.pool_plot import plot, sketch
 from ragu_tools.report import Report, printable, table
 

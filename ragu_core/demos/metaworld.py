@@ -11,6 +11,8 @@ from ragu_core.demos.categories import CATEGORIES, Category
 from ragu_core.demos.recording import Recording, Track
 from ragu_core.errors import unknown
 
+METAWORLD = "metaworld:"
+
 # Meta-World has no instructions; these are ours.
 _INSTRUCTIONS = {
     "bin-picking-v3": "move the cube from one bin to the other",
@@ -29,14 +31,14 @@ _MAX_STEPS = 500
 
 def metaworld_category(tasks: str) -> Category:
     """The one that the first of `a,b,...` belongs to."""
-    instruction = _INSTRUCTIONS[_names(tasks)[0]]
+    instruction = _INSTRUCTIONS[task_names(tasks)[0]]
     return next(category for category in CATEGORIES.values() if not category.rejects(instruction))
 
 
 def metaworld_recordings(tasks: str, episodes: int) -> Iterator[Recording]:
     """From each of `a,b,...` in turn. Episode i is the same on every run."""
-    names = _names(tasks)
-    # Imported late: it takes seconds, and a cached pool does not need it.
+    names = task_names(tasks)
+    # Imported late: it takes seconds, and a robot's computer need not have it.
     from metaworld.env_dict import ALL_V3_ENVIRONMENTS_GOAL_OBSERVABLE
     from metaworld.policies import ENV_POLICY_MAP
 
@@ -49,7 +51,8 @@ def metaworld_recordings(tasks: str, episodes: int) -> Iterator[Recording]:
         yield Recording(episode, _INSTRUCTIONS[name], run)
 
 
-def _names(tasks: str) -> list[str]:
+def task_names(tasks: str) -> list[str]:
+    """Meta-World's own name for each of `a,b,...`."""
     names = [f"{task.strip().removesuffix('-v3')}-v3" for task in tasks.split(",")]
     for name in names:
         if name not in _INSTRUCTIONS:
