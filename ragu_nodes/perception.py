@@ -1,10 +1,13 @@
 """Once a scene, and again when it changes: find the objects, and warp the pool through them."""
 
 import os
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
 from functools import partial
 
 from ragu import msg
 
+from ragu_core.control.episode import Episode
 from ragu_core.observing import Observer
 from ragu_core.perception.detector import Detector
 from ragu_core.perception.scene import Perception, Scene, Views
@@ -16,7 +19,20 @@ _POLL_S = 0.05
 _PATIENCE_NS = 1_200_000_000  # for the rest of the cameras
 
 
+@dataclass(frozen=True)
+class _Job:
+    """One look, under way on the worker's thread."""
+
+    scene: Future[Scene]
+    episode: Episode
+    views: Views
+    used: messages.Used
+    began_ns: int
+
+
 class PerceptionNode(RaguNode):
+    """Looks on a thread of its own, so that a slow detector delays no heartbeat or episode."""
+
     def __init__(self, name: str) -> None:
         super().__init__(name)
         settings = self.settings.perception
@@ -33,11 +49,25 @@ class PerceptionNode(RaguNode):
         self.feed(self._observer)
         for camera in self._cameras:
             self.listen(topics.rgbd(camera), partial(self._frames.__setitem__, camera))
-        self.create_timer(_POLL_S, self.guarded(self._look))
-        os.nice(5)  # a detection takes a core for half a second, and no tick waits on it
+        # A detection takes a core for seconds, and no tick waits on it.
+        self._worker = ThreadPoolExecutor(1, initializer=os.nice, initargs=(5,))
+        self._job: _Job | None = None
+        self.create_timer(_POLL_S, self.guarded(self._poll))
+
+    def close(self) -> None:
+        self._worker.shutdown()
 
     def _on_episode(self) -> None:
         self._scene = None
+
+    def _poll(self) -> None:
+        if not (job := self._job):
+            self._look()
+        elif job.scene.done():
+            self._job = None
+            if job.episode.id == self.episode.id:
+                self._looked_ns = self.now_ns()  # the frames that came meanwhile are old already
+                self._publish(job)
 
     def _look(self) -> None:
         if not self.episode.running or (
@@ -58,14 +88,16 @@ class PerceptionNode(RaguNode):
             frame = images.to_rgbd(self._frames[camera])
             views[camera] = frame, self._observer.joints_at(stamps[camera])
             used += [*used_by(self._observer), (topics.rgbd(camera).name, stamps[camera])]
-        before, episode, now_ns = self._scene, self.episode, self.now_ns()
-        try:
-            if before:
-                self._scene = self._perception.refresh(before, views)
-            else:
-                self._scene = self._perception.look(views, episode.task, episode.seed)
-        finally:
-            self._looked_ns = self.now_ns()  # the frames that came meanwhile are old already
+        episode = self.episode
+        if self._scene:
+            scene = self._worker.submit(self._perception.refresh, self._scene, views)
+        else:
+            scene = self._worker.submit(self._perception.look, views, episode.task, episode.seed)
+        self._job = _Job(scene, episode, views, used, self.now_ns())
+
+    def _publish(self, job: _Job) -> None:
+        before, episode = self._scene, job.episode
+        self._scene = job.scene.result()
         if self._scene.problem:
             self.report(self._scene.problem)
         made = 0
@@ -73,9 +105,9 @@ class PerceptionNode(RaguNode):
             message = route_messages.from_routes(episode.id, self._scene.warped_pool)
             self._warped.publish(message)
             made = messages.checksum(message)
-            self._detections.publish(_detections(episode.id, self._scene, views))
+            self._detections.publish(_detections(episode.id, self._scene, job.views))
         call = "refresh" if before else "look"
-        self.note(call, now_ns, used, text=episode.task, seed=episode.seed, made=made)
+        self.note(call, job.began_ns, job.used, text=episode.task, seed=episode.seed, made=made)
 
 
 def _detections(episode: int, scene: Scene, views: Views) -> msg.Detections:

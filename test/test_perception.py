@@ -1,13 +1,16 @@
+import shutil
 from dataclasses import replace
+from pathlib import Path
 
+import huggingface_hub
 import numpy as np
 import pytest
 import transformers
 
 from ragu_core.configuration import configure
-from ragu_core.errors import InputError
+from ragu_core.errors import InputError, RaguError
 from ragu_core.perception.detector import Detector
-from ragu_core.perception.instruction import Goal, parse_guidable_task, parse_task
+from ragu_core.perception.instruction import Goal, parse_guidable_task
 from ragu_core.perception.masking import robot_mask
 from ragu_core.perception.scene import NotFoundError, Perception
 from ragu_core.robot.kinematics import Kinematics
@@ -134,6 +137,56 @@ def test_the_pool_is_warped_again_when_an_object_moves_and_only_then(perception,
     assert perception.refresh(lost, views(task)).warped_pool is lost.warped_pool
 
 
+def test_a_moved_object_leaves_no_obstacle_behind_and_a_hidden_one_does(perception, task):
+    def highest_m(scene, place):
+        points = scene.survey.standing
+        return points[np.linalg.norm(points[:, :2] - place[:2], axis=1) < 0.02, 2].max(initial=0)
+
+    task.reset(0, "camera")
+    scene, before = perception.look(views(task), TASK), task.banana_position().copy()
+    assert highest_m(scene, before) > 0.02
+    away = before - task.bowl_position()
+    task.world.data.joint("banana").qpos[:2] += 0.15 * away[:2] / np.linalg.norm(away[:2])
+    task.world.refresh()
+    frame = task.rgbd("external")
+    rim = scene.fixes[1].sightings[0].points
+    (left, top), (right, bottom) = np.quantile(frame.calibration.project(rim), [0, 1], axis=0)
+    frame.depth_m[int(top) : int(bottom), int(left) : int(right)] = 0
+    scene = perception.refresh(scene, {"external": (frame, task.world.joints)})
+    assert highest_m(scene, before) == 0
+    assert highest_m(scene, rim[rim[:, 2].argmax()]) > 0.04
+
+
+def test_a_detector_that_cannot_be_loaded_gives_one_line(tmp_path):
+    transformers.BertConfig().save_pretrained(tmp_path)
+    for name, cause in ((str(tmp_path), "another job"), (str(tmp_path / "nothing"), "nothing")):
+        with pytest.raises(RaguError, match=f"^cannot load the detector .*{cause}[^\n]*$"):
+            Detector(PerceptionSettings(detector=name))
+
+
+def test_a_cache_with_no_vocabulary_is_completed_and_then_needs_no_network(
+    tmp_path, monkeypatch, task
+):
+    name = "google/owlvit-base-patch32"
+    whole = Path(huggingface_hub.snapshot_download(name, allow_patterns=["*.json", "*.txt"]))
+    Detector(PerceptionSettings(detector=name))
+    repository = tmp_path / whole.parents[1].name
+    shutil.copytree(whole.parents[1] / "refs", repository / "refs")
+    (partial := repository / "snapshots" / whole.name).mkdir(parents=True)
+    for file in ("config.json", "preprocessor_config.json", "model.safetensors"):
+        (partial / file).symlink_to(whole / file)
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path))
+    Detector(PerceptionSettings(detector=name))
+
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", True)
+    task.reset(0, "none")
+    frame = task.rgbd("external")
+    (found,) = Detector(PerceptionSettings(detector=name)).detect(frame.rgb, ["yellow banana"])
+    banana = frame.calibration.project(task.banana_position())
+    assert (found.box[:2] < banana).all()
+    assert (banana < found.box[2:]).all()
+
+
 def test_grounding_dino_scores_each_name_as_its_own_post_processing_does(tmp_path):
     small = {
         "num_hidden_layers": 1,
@@ -187,12 +240,13 @@ def test_grounding_dino_scores_each_name_as_its_own_post_processing_does(tmp_pat
         ("Put the banana in the bowl.", ("pick-and-place", "banana", "bowl")),
         ("place a banana into the bowl, please", ("pick-and-place", "banana", "bowl")),
         ("PICK THE RED CUP UP AND PLACE IT ON THE TRAY", ("pick-and-place", "red cup", "tray")),
+        ("push the oven door shut", ("close", "oven")),
         ("open the top drawer", ("open", "top drawer")),
         ("wipe the table with the sponge", ("wipe", "sponge", "table")),
     ],
 )
 def test_a_task_gives_its_category_and_objects(text, goal):
-    assert parse_task(text) == Goal(*goal)
+    assert parse_guidable_task(text) == Goal(*goal)
 
 
 @pytest.mark.parametrize(
@@ -202,9 +256,23 @@ def test_a_task_gives_its_category_and_objects(text, goal):
         "dance",
         "close the door at 10,10",
         "put the cup in the cup",
+        "put the knife next to the toaster",
+        "put the cup in front of the laptop",
+        "move the cup to the right",
+        "put the white bowl to the right of the plate",
+        "put the towel on the table into the box",
+        "pick up the black bowl on the stove and place it on the plate",
+        "put the banana in the bowl and then put the apple on the plate",
+        "put the apple and the pear in the bowl",
+        "open the top drawer and put the bowl inside",
+        "close the drawer",
+        "open the microwave",
         pytest.param("put " * 10**5, id="long"),
     ],
 )
 def test_a_task_that_cannot_be_guided_says_why(text):
-    with pytest.raises(InputError, match=r"say it like|longer than|to be named"):
+    with pytest.raises(
+        InputError,
+        match=r"say it like|longer than|to be named|one task at a time|only a? ?(drawer|that)",
+    ):
         parse_guidable_task(text)

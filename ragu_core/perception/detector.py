@@ -24,6 +24,10 @@ class Detector:
         """If so, each frame brings its own detections."""
         return self._network is None
 
+    @property
+    def takes_any_words(self) -> bool:
+        return bool(self._network and self._network.takes_any_words)
+
     def detect(self, rgb: Pixels, names: Sequence[str], detail: float = 1.0) -> list[Detection]:
         """The likeliest box for each name, however unlikely. `detail` scales the resolution."""
         if not self._network:

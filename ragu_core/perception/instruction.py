@@ -26,6 +26,18 @@ _FORMS = (
 )
 _SURFACES = ("table", "counter", "desk", "surface")
 _POINTING = re.compile(r"(?:.* )?at (?:pixel )?(\d{1,5}) (\d{1,5})")
+_STEPS = re.compile(
+    rf"\b(?:then|after|afterwards|before|both|and (?:{_PUT}|pick|take|open|close|shut|push|pull"
+    r"|slide|turn|press|wipe|clean|pour|stack)|and (?:the|an?))\b"
+)
+_RELATIONS = re.compile(
+    r"\b(?:next|beside|near|nearest|close|closer|closest|between|behind|under|underneath|below"
+    r"|above|beneath|against|away|in|on|into|onto|inside|to|of the|that|which|it|them"
+    r"|(?:left|right|front|back|side|top|middle|center|centre|corner|edge|end) of)\b"
+    r"|^(?:left|right|front|back|side|middle|center|centre)$"
+)
+_SLIDING = re.compile(r"\b(?:drawers?|sliding)\b")
+_DOORS = re.compile(r"\b(?:door|microwave|fridge|refrigerator|cupboard|cabinet|wardrobe|locker)$")
 _HOW = (
     "say it like 'put the banana in the bowl', or point at a pixel: "
     "'put the thing at 412,230 in the bowl'"
@@ -53,9 +65,13 @@ def check_task_length(text: str) -> None:
         raise InputError(f"the task is longer than {MAX_TASK_CHARACTERS} characters")
 
 
+def _words_of(text: str) -> str:
+    return " ".join(word for word in re.findall(r"[^\W_]+", text.casefold()) if word != "please")
+
+
 def parse_task(text: str) -> Goal:
     check_task_length(text)
-    words = " ".join(word for word in re.findall(r"[^\W_]+", text.casefold()) if word != "please")
+    words = _words_of(text)
     for category, form in _FORMS:
         if match := re.fullmatch(form, words):
             return Goal(category, **match.groupdict(""))
@@ -63,9 +79,22 @@ def parse_task(text: str) -> Goal:
 
 
 def parse_guidable_task(text: str) -> Goal:
+    """Refuses whatever the forms would read as something that was not meant."""
     goal = parse_task(text)
     if goal.category in ("open", "close") and pointed_pixel(goal.thing):
         raise InputError(f"{text!r} points at a pixel; a drawer or a door has to be named")
+    # "Pick it up and put it in" is one step.
+    words = re.sub(rf"\b(?:and then|and|then) (?:{_PUT}) it\b", "", _words_of(text), count=1)
+    if _STEPS.search(words):
+        raise InputError(f"{text!r} has several steps or objects; give one task at a time")
+    for name in (goal.thing, goal.destination):
+        if relation := _RELATIONS.search(name):
+            cause = f"says where with {relation[0]!r}, and only 'in' and 'on' are understood"
+            raise InputError(f"{text!r} {cause}; {_HOW}")
+    if goal.category == "open" and not _SLIDING.search(goal.thing):
+        raise InputError(f"{text!r} does not name a drawer, and only a drawer can be opened")
+    if goal.category == "close" and not (_DOORS.search(goal.thing) or "door" in words):
+        raise InputError(f"{text!r} does not name a hinged door, and only that can be closed")
     if goal.thing == goal.destination:
         raise InputError(f"{text!r} does not say which {goal.thing} is which; {_HOW}")
     return goal

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from ragu_core.arrays import Floats
 from ragu_core.demos.categories import category_named
@@ -14,7 +15,7 @@ from ragu_core.perception.detector import Detector
 from ragu_core.perception.fusion import Fix
 from ragu_core.perception.instruction import Goal, parse_guidable_task, pointed_pixel
 from ragu_core.perception.lifting import length_of
-from ragu_core.perception.motion import has_moved
+from ragu_core.perception.motion import has_moved, hidden
 from ragu_core.perception.sighting import sight
 from ragu_core.perception.waypoints import NotFoundError as NotFoundError
 from ragu_core.perception.waypoints import Waypoints
@@ -29,6 +30,7 @@ from ragu_core.settings import PerceptionSettings
 _OPEN = 0.9
 _MIN_SHARE_IN_VIEW = 0.8
 _LOWEST_WAYPOINT_M = 0.008
+_SAME_SURFACE_M = 0.02
 _REACH_SAMPLES = 4  # every fourth point of a path
 
 Views = Mapping[str, tuple[RgbdFrame, Floats]]
@@ -42,7 +44,8 @@ class Survey:
     goal: Goal
     fixes: tuple[Fix, ...]
     """The grasp, then the release."""
-    obstacles: Obstacles
+    standing: Floats
+    """(N, 3) the surfaces of everything on the table but the robot."""
 
 
 @dataclass(frozen=True)
@@ -77,9 +80,9 @@ class Perception:
         goal = parse_guidable_task(task)
         if goal.category != self._category.name:
             raise InputError(f"the task is {goal.category}, but the pool is {self._category.name}")
-        waypoints, obstacles = self._sight(views, goal)
+        waypoints, standing = self._sight(views, goal)
         grasp = waypoints.fix(0)
-        return Survey(goal, (grasp, waypoints.fix(1, grasp)), obstacles)
+        return Survey(goal, (grasp, waypoints.fix(1, grasp)), standing)
 
     def scene_of(self, survey: Survey, joints: Floats, seed: int = 0) -> Scene:
         errors = np.random.default_rng([seed, 3]).normal(0, self._settings.added_error_m, (2, 3))
@@ -123,21 +126,22 @@ class Perception:
         return [role for role in (0, 1) if follows[role] and not pointed_pixel(names[role])]
 
     def _found_again(self, survey: Survey, moved: list[int], views: Views) -> Survey:
-        (waypoints, obstacles), fixes = self._sight(views, survey.goal), list(survey.fixes)
+        (waypoints, standing), fixes = self._sight(views, survey.goal), list(survey.fixes)
+        # What the arm now hides is still there, unless it was a part of what has moved.
+        unseen = survey.standing[hidden(survey.standing, (frame for frame, _ in views.values()))]
         for role in moved:
             fixes[role] = waypoints.fix(role, fixes[0] if role else None)
             before, now = (fix.sightings[0].points for fix in (survey.fixes[role], fixes[role]))
             if before is None or now is None:
                 continue
+            unseen = unseen[KDTree(before).query(unseen)[0] > _SAME_SURFACE_M]
             if length_of(now) < _MIN_SHARE_IN_VIEW * length_of(before):
                 raise NotFoundError(
                     f"the {survey.goal.names[role]} has moved, and is partly hidden"
                 )
-        # What the arm now hides is still there.
-        heights = np.maximum(obstacles.heights_m, survey.obstacles.heights_m)
-        return Survey(survey.goal, tuple(fixes), Obstacles(heights))
+        return Survey(survey.goal, tuple(fixes), np.concatenate([standing, unseen]))
 
-    def _sight(self, views: Views, goal: Goal) -> tuple[Waypoints, Obstacles]:
+    def _sight(self, views: Views, goal: Goal) -> tuple[Waypoints, Floats]:
         first, table_m = self._settings.camera_names()[0], self._robot.table_height_m
         seen = [
             sight(
@@ -155,7 +159,7 @@ class Perception:
         ]
         return (
             Waypoints(goal, [view.sightings for view in seen], self._settings, table_m),
-            Obstacles.seen(np.concatenate([view.standing for view in seen]), table_m),
+            np.concatenate([view.standing for view in seen]),
         )
 
     def _routes(self, survey: Survey, errors_m: Floats, joints: Floats, arm: int) -> Routes:
@@ -173,8 +177,9 @@ class Perception:
         if settings.check_obstacles:
             surface, margin_m = fixes[0].sightings[0].points, settings.obstacle_margin_m
             load_m = 0.0 if surface is None else length_of(surface) / 2
+            obstacles = Obstacles.seen(survey.standing, self._robot.table_height_m)
             for phase in range(1 + category.lifts):
-                depths = survey.obstacles.intrusions(paths[:, phase], phase * load_m, margin_m)
+                depths = obstacles.intrusions(paths[:, phase], phase * load_m, margin_m)
                 faults[:, phase] += depths.sum(axis=-1)
         return Routes(
             paths,

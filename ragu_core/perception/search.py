@@ -45,7 +45,8 @@ def search(
             if name not in matches and not _among(match.solid, found):
                 matches[name] = match
                 found += [match.solid] * (match.score >= min_score)
-        if len(found) == len(names):
+        # A zero-shot detector sees whatever it is asked for in a close-up.
+        if len(found) == len(names) or detector.takes_any_words:
             break
     return matches
 

@@ -8,11 +8,13 @@ from ragu_core.settings.declaring import listed, setting
 class PerceptionSettings(Record):
     cameras: str = setting("external", "The cameras that look for the objects, as `a,b,...`.")
     detector: str = setting(
-        "IDEA-Research/grounding-dino-tiny",
-        "Hub name or folder of a Grounding DINO or a DETR; or `simulated`.",
+        "google/owlvit-base-patch32",
+        "Hub name or folder of an OWL-ViT, OWLv2, Grounding DINO or DETR; or `simulated`.",
     )
-    short_edge_px: int = setting(800, "The image's short edge, as the detector sees it.", 64, 1600)
-    min_score: float = setting(0.35, "An object that scores lower counts as not found.", 0, 1)
+    short_edge_px: int = setting(
+        800, "The image's short edge, as DETR or Grounding DINO sees it.", 64, 1600
+    )
+    min_score: float = setting(0.1, "An object that scores lower counts as not found.", 0, 1)
     max_disagreement_m: float = setting(0.05, "A view further from the rest is dropped.", 0.005, 1)
     follow_objects: bool = setting(True, "Warp again when an object has moved.")
     release_clearance_m: float = setting(0.035, "Release this far above the destination.", 0, 0.3)
