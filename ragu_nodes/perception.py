@@ -8,12 +8,12 @@ from functools import partial
 from ragu import msg
 
 from ragu_core.control.episode import Episode
+from ragu_core.demos.named_pools import pool_for
 from ragu_core.observing import Observer
 from ragu_core.perception.detector import Detector
 from ragu_core.perception.scene import Perception, Scene, Views
 from ragu_nodes import images, messages, route_messages, topics
 from ragu_nodes.node import RaguNode, used_by
-from ragu_sim.pools import pool_for
 
 _POLL_S = 0.05
 _PATIENCE_NS = 1_200_000_000  # for the rest of the cameras

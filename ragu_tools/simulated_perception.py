@@ -7,12 +7,12 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from ragu_core.arrays import Floats
+from ragu_core.demos.named_pools import pool_for
 from ragu_core.perception.detector import Detector
 from ragu_core.perception.scene import NotFoundError, Perception, Survey, Views
 from ragu_core.retrieval.prune import prune
 from ragu_core.retrieval.routes import Routes
 from ragu_core.settings import PerceptionSettings, RetrievalSettings
-from ragu_sim.pools import pool_for
 from ragu_sim.tasks.task import Task
 
 _FRAME_NS = 500_000_000
