@@ -15,7 +15,8 @@ test: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest -m "not live" --numprocesses 2 --dist loadfile
+	$(BIN)/pytest -m live
 
 setup:
 	@command -v $(PYTHON) >/dev/null || { echo "make setup needs $(PYTHON) on PATH" >&2; exit 1; }

@@ -26,6 +26,12 @@ class Observation:
     instruction: str
     objects: Floats = field(default_factory=lambda: np.empty((0, 3)))
     """(N, 3) perceived object positions in the base frame, for a policy with no cameras."""
+    commanded: Floats | None = None
+    """(D,) control's last command, if there has been one. Guidance reads its grippers."""
+    correction: Floats | None = None
+    """(D,) the operator's joint residual, which has been taken off `joints`."""
+    interrupted: bool = False
+    """Whether the arm has been stopped or paused since the last observation."""
 
 
 @dataclass(frozen=True)
