@@ -91,6 +91,27 @@ def test_episodes_by_other_weights_count_only_on_request(ragu, suite, tmp_path):
     assert "Unfinished: 1 of 4" in (tmp_path / "report.html").read_text()
 
 
+def test_the_report_compares_methods_on_the_same_episodes(ragu, tmp_path):
+    """The base succeeds only under the easy shift, where it is the rougher of the two."""
+    (path := tmp_path / "two.yaml").write_text(
+        "tasks: franka/banana-in-bowl\nmethods: [base, ragu]\nshifts: [none, camera]\nepisodes: 10"
+    )
+    sparcs = {("base", "none"): -2.5, ("ragu", "none"): -2.0, ("ragu", "camera"): -5.0}
+    with (tmp_path / "episodes.jsonl").open("w") as journal:
+        for cell in cells_of(read_suite(path, {}), "", []):
+            key = cell.method, cell.shift
+            outcome = {"success": key in sparcs, "sparc": sparcs.get(key, -1.0)}
+            line = {"version": 1, "trial": identify(cell.trial).trial, "build": "other"}
+            for seed in cell.seeds[: 8 if key == ("ragu", "none") else 10]:
+                print(json.dumps(line | {"seed": seed, "outcome": outcome}), file=journal)
+    options = ("--report-only", "--reuse", "--videos", 0)
+    printed = ragu("eval", "--suite", path, "-o", tmp_path, *options).stdout
+    page = (tmp_path / "report.html").read_text()
+    assert "<td>18</td><td>10</td><td>0</td><td><b>+55.6 (+26.0 to +74.0)</b>" in page
+    assert "-2.00 vs -2.50" in page
+    assert "-3.67" not in page + printed  # the mean over all of ragu's successes
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [

@@ -10,6 +10,7 @@ import jinja2
 from ragu_core.files import replacing, shipped
 from ragu_tools.suites.description import Suite
 from ragu_tools.suites.films import Film
+from ragu_tools.suites.pairs import comparisons
 from ragu_tools.suites.plots import plot
 from ragu_tools.suites.tables import Result, by_table, grouped, number, pooled
 
@@ -51,5 +52,6 @@ def _section(results: Sequence[Result]) -> dict[str, Any]:
         "results": results,
         "rows": {label: across(members) for label, members in rows.items()},
         "columns": {column: pooled(members) for column, members in columns.items()},
+        "comparisons": comparisons(results),
         "plot": plot(results),
     }

@@ -59,8 +59,9 @@ def as_text(results: Sequence[Result]) -> str:
     parts = []
     for part in by_table(results):
         rows = [(r.cell.task, r.cell.shift, r.cell.column, *_figures(r.data)) for r in part]
+        # No pooled SPARC: each method's successes come from other episodes.
         rows += [
-            ("all", "", column, *_figures(pooled(members)))
+            ("all", "", column, *_figures(pooled(members) | {"sparc": None}))
             for column, members in grouped(part, lambda cell: cell.column).items()
             if len(members) > 1
         ]
