@@ -1,5 +1,6 @@
 """The cameras' pictures for the page, with what perception found drawn on them."""
 
+import base64
 from collections.abc import Iterator
 from functools import partial
 
@@ -70,3 +71,8 @@ class Cameras:
                 cv2.putText(
                     pixels, f"{name} {score:.2f}", (left, top - 4), 0, 0.45, _INK, 1, cv2.LINE_AA
                 )
+
+
+def data_url(pixels: Pixels) -> str:
+    _, jpeg = cv2.imencode(".jpg", cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR))
+    return f"data:image/jpeg;base64,{base64.b64encode(jpeg.tobytes()).decode()}"

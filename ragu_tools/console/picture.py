@@ -57,11 +57,11 @@ class Painter:
         nothing = np.empty((0, 2, 3))
         paths = routes.paths.reshape(len(routes.paths), -1, 3) if routes else nothing
         yield Lines("candidates", _segments(paths[:_MOST_CANDIDATES]), 0.0008)
-        yield Lines("chosen", _segments(paths[max(chosen, 0) : chosen + 1]), 0.009)
-        yield Lines("nominal", self._tools(chunk.nominal) if chunk else nothing, 0.014)
+        yield Lines("chosen", _segments(paths[max(chosen, 0) : chosen + 1]), 0.004)
+        yield Lines("nominal", self._tools(chunk.nominal) if chunk else nothing, 0.005)
         moved = chunk and chunk.residual[:, ~self._robot.is_gripper].any()
         corrected = self._tools(chunk.nominal + chunk.residual) if chunk and moved else nothing
-        yield Lines("corrected", corrected, 0.014)
+        yield Lines("corrected", corrected, 0.005)
 
     def _tools(self, rows: Floats) -> Floats:
         rows, arms = rows[:: 1 + len(rows) // _MOST_ROWS], range(len(self._robot.arms))

@@ -13,6 +13,7 @@ from ragu_core.robot.kinematics import Kinematics
 from ragu_tools.console.picture import BODY, Picture, cylinders
 
 _CLOUD_STEP_PX, _CLOUD_REACH_M = 4, 0.55
+_OBJECT_RGB = (200, 40, 60)
 
 
 class Scene:
@@ -34,6 +35,7 @@ class Scene:
         self._scene.configure_default_lights(cast_shadow=False)
         self._scene.add_light_ambient("/light", intensity=1.2)
         self._scene.add_grid("/table", 1.6, 1.6, cell_size=0.1, position=self._centre)
+        self._objects, self._has_depth = np.empty((0, 3)), False
         self._lines: dict[str, tuple[np.ndarray, Any]] = {}
         self._cylinders = self._batch(
             "/links", trimesh.creation.cylinder(1, 1, sections=20), len(first.body.radii)
@@ -62,10 +64,20 @@ class Scene:
                 )
             self._lines[lines.name] = lines.segments, handle
 
+    def show_objects(self, positions: Floats) -> None:
+        """A dot for each object (N, 3), where no depth camera shows the objects themselves."""
+        positions = positions[:0] if self._has_depth else positions
+        if not np.array_equal(positions, self._objects):
+            self._objects = positions
+            self._scene.add_point_cloud(
+                "/objects", positions, _OBJECT_RGB, point_size=0.04, point_shape="rounded"
+            )
+
     def show_depth(self, camera: str, frame: RgbdFrame, joints: Floats) -> None:
         """All but the robot, which would trail behind its own drawing."""
         if frame.depth_m is None:
             return
+        self._has_depth = True
         every = np.s_[::_CLOUD_STEP_PX, ::_CLOUD_STEP_PX]
         points = frame.calibration.unproject(frame.depth_m)
         shown = ~robot_mask(points, self._kinematics.capsules(joints))[every]
