@@ -189,6 +189,13 @@ def test_escape_stops_whatever_has_focus(browser, graph):
         page.keyboard.press("PageUp")
         assert graph.words(2) == ["right arm move left 5 mm", "right arm move up 5 mm"]
 
+        press(page, "resume")
+        graph.watcher.until(lambda: not graph.watcher.episode.stopped)
+        view.evaluate("() => { setTimeout(() => { for (;;); }, 100) }")  # the drawing hangs
+        graph.watcher.wait(0.5)
+        page.keyboard.press("Escape")
+        graph.watcher.until(lambda: graph.watcher.episode.stopped)
+
 
 @pytest.mark.live
 def test_typed_words_arrive_whole_and_are_shown_as_text(page, graph):
@@ -197,6 +204,11 @@ def test_typed_words_arrive_whole_and_are_shown_as_text(page, graph):
     for phrase, delay_ms in zip(phrases, [0] * 6 + [20] * 3, strict=True):
         page.keyboard.type(f"{phrase}\n", delay=delay_ms)
     assert graph.words(len(phrases)) == phrases
+    press(page, "forget")
+    press(page, "keep")
+    press(page, "really?")
+    assert graph.words(len(phrases) + 2)[-2:] == ["keep", "forget"]
+    page.get_by_label("Feedback").click()
     page.keyboard.type("stop\n", delay=120)
     assert_stops_then_resume(page, graph)
 
@@ -314,4 +326,4 @@ def test_an_operator_corrects_and_stops_the_arm_from_the_browser(browser, franka
             watcher.until(lambda: watcher.episode.id != first)
             expect(page.get_by_label("Task")).to_have_value("put the apple")
             enter(page, "Task", "put the apple in the bowl")
-            expect(headline(page)).to_have_text(re.compile("no apple"))
+            expect(headline(page)).to_have_text(re.compile("Holding: .*apple"))

@@ -4,6 +4,8 @@
 const SILENT_MS = 2000;
 const RETRY_MS = 500;
 const KEY_REPEAT_MS = 200;
+const SURE = "really?";
+const SURE_MS = 5000;
 // Each key's words are the move to make, as the operator sees it.
 const NUDGES = {
   ArrowLeft: "left",
@@ -221,6 +223,15 @@ function sendTask(verb) {
   if (!task.value.trim()) shown.delete("task");
 }
 
+// It deletes the kept corrections and lies next to keep, so it takes two presses.
+function forget() {
+  const button = byId("forget");
+  const isSure = button.textContent === SURE;
+  if (isSure) send("say", "forget");
+  button.textContent = isSure ? "forget" : SURE;
+  setTimeout(() => (button.textContent = "forget"), SURE_MS);
+}
+
 addEventListener("keydown", onKey, true);
 addEventListener("blur", () => setTimeout(keepFocus));
 addEventListener("focus", keepFocus);
@@ -230,7 +241,7 @@ byId("stop").addEventListener("pointerdown", stop);
 byId("stop").addEventListener("click", (event) => event.detail === 0 && stop());
 byId("task").addEventListener("input", (event) => event.target.classList.add("edited"));
 onButton("verbs", (verb) => (verb === "start" ? sendTask(verb) : send(verb)));
-onButton("phrases", (words) => send("say", words));
+onButton("phrases", (words) => (words === "forget" || words === SURE ? forget() : send("say", words)));
 onSubmit("task", () => sendTask("task"));
 onSubmit("words", (box) => {
   if (box.value.trim() && send("say", box.value)) box.value = "";
