@@ -9,6 +9,7 @@ import transformers
 
 from ragu_core.configuration import configure
 from ragu_core.errors import InputError, RaguError
+from ragu_core.perception import models
 from ragu_core.perception.detector import Detector
 from ragu_core.perception.instruction import Goal, parse_guidable_task
 from ragu_core.perception.masking import robot_mask
@@ -176,8 +177,10 @@ def test_a_cache_with_no_vocabulary_is_completed_and_then_needs_no_network(
     for file in ("config.json", "preprocessor_config.json", "model.safetensors"):
         (partial / file).symlink_to(whole / file)
     monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path))
+    models._load.cache_clear()
     Detector(PerceptionSettings(detector=name))
 
+    models._load.cache_clear()
     monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", True)
     task.reset(0, "none")
     frame = task.rgbd("external")

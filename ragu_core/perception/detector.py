@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ragu_core.arrays import Pixels
+from ragu_core.arrays import Floats, Pixels
 from ragu_core.errors import InputError
 from ragu_core.perception.camera import Detection
 from ragu_core.settings import PerceptionSettings
@@ -11,6 +11,8 @@ SIMULATED = "simulated"
 
 
 class Detector:
+    """Draws boxes round named objects."""
+
     def __init__(self, settings: PerceptionSettings) -> None:
         self._network = None
         if settings.detector != SIMULATED:
@@ -30,6 +32,20 @@ class Detector:
 
     def detect(self, rgb: Pixels, names: Sequence[str], detail: float = 1.0) -> list[Detection]:
         """The likeliest box for each name, however unlikely. `detail` scales the resolution."""
+        boxes, scores = self.propose(rgb, names, detail)
+        return [Detection(boxes[each.argmax()], float(each.max())) for each in scores.T]
+
+    def propose(
+        self, rgb: Pixels, names: Sequence[str], detail: float = 1.0
+    ) -> tuple[Floats, Floats]:
+        """Every box (B, 4) that the network puts forward, and its score for each name (B, N)."""
+        for name in names:
+            self.check(name)
+        assert self._network
+        return self._network.propose(rgb, names, detail)
+
+    def check(self, name: str) -> None:
+        """Raises InputError if the network could never find this."""
         if not self._network:
             raise InputError("perception.detector is simulated, and this camera is not")
-        return self._network.detect(rgb, names, detail)
+        self._network.check(name)

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from ragu_core.errors import InputError
+from ragu_core.perception.references import Reference
 
 MAX_TASK_CHARACTERS = 200
 
@@ -58,6 +59,18 @@ class Goal:
             return self.thing or "sponge", dirt
         part = {"open": "handle", "close": "door"}.get(self.category)
         return (f"{self.thing} {part}", self.thing) if part else (self.thing, self.destination)
+
+    @property
+    def references(self) -> list[Reference]:
+        """The same, for a locator."""
+        forms = dict.fromkeys(("open", "close"), ("furniture", "furniture"))
+        forms["wipe"] = ("solid", "flat")
+        references = []
+        for name, form in zip(self.names, forms.get(self.category, ("solid",) * 2), strict=True):
+            pixel = pointed_pixel(name)
+            words = name.rpartition("at ")[0].strip() if pixel else name
+            references.append(Reference(words, pixel=pixel, form=form))
+        return references
 
 
 def check_task_length(text: str) -> None:

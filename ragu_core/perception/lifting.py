@@ -14,6 +14,7 @@ _MAX_SOLIDS = 20
 _MIN_POINTS = 50
 _MAX_GRASP_RADIUS_M = 0.04
 _PATCH_M = 0.006
+_RIM_M = 0.02
 _MIN_ASPECT = 1.3
 _TABLE_BANDS_M = (0.03, 0.01)
 _MIN_TABLE_SHARE = 0.1
@@ -128,9 +129,16 @@ def _axes(points: Floats) -> tuple[Floats, Floats]:
     return np.linalg.eigh(np.cov(patches.real, patches.imag, bias=True))
 
 
-def release_point(points: Floats, clearance_m: float) -> Floats:
-    """(3,) above the middle of the destination's top or rim."""
+def top_point(points: Floats) -> Floats:
+    """(3,) the middle of the object's top or rim."""
     top = np.quantile(points[:, 2], 0.97)
-    rim = points[points[:, 2] > top - 0.02, :2]
+    rim = points[points[:, 2] > top - _RIM_M, :2]
     # The middle of its extent, since the side that faces the camera has most of the points.
-    return np.array([*np.quantile(rim, [0.02, 0.98], axis=0).mean(axis=0), top + clearance_m])
+    return np.array([*np.quantile(rim, [0.02, 0.98], axis=0).mean(axis=0), top])
+
+
+def rim_radius(points: Floats, top: Floats) -> float | None:
+    """From `top` to the nearest part of the rim, or None unless the object is open there."""
+    rim = points[points[:, 2] > top[2] - _RIM_M / 3]
+    nearest_m, furthest_m = np.quantile(np.linalg.norm((rim - top)[:, :2], axis=1), [0.1, 0.9])
+    return float(nearest_m) if nearest_m > max(0.6 * furthest_m, _RIM_M) else None

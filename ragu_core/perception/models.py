@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +38,7 @@ class Pretrained:
             raise RaguError(f"cannot {verb} the {self._what} {self.name}: {cause}") from error
 
 
+@cache
 def _load(name: str, kinds: tuple[Any, ...]) -> tuple[Any, Any]:
     if (folder := Path(name).expanduser()).is_dir():
         return _from_folder(str(folder), kinds)

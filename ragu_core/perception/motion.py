@@ -7,17 +7,17 @@ import numpy as np
 
 from ragu_core.arrays import Floats, Mask
 from ragu_core.perception.camera import Calibration, RgbdFrame
-from ragu_core.perception.fusion import Fix
+from ragu_core.perception.locator import Sighting
 
 _SAME_DEPTH_M = 0.012
 _IN_FRONT_M = 0.03
 _MIN_SHARE_SEEN_THROUGH = 0.25
 
 
-def has_moved(fix: Fix, frames: Mapping[str, RgbdFrame]) -> bool:
+def has_moved(sightings: Iterable[Sighting], frames: Mapping[str, RgbdFrame]) -> bool:
     """True if the cameras now see through where it was. Something in front of it proves nothing."""
     through = there = total = 0
-    for sighting in fix.sightings:
+    for sighting in sightings:
         frame, points = frames.get(sighting.camera), sighting.as_measured
         if frame is None or frame.depth_m is None or points is None:
             continue

@@ -11,7 +11,6 @@ from torch import Tensor
 
 from ragu_core.arrays import Floats, Pixels
 from ragu_core.errors import InputError, unknown
-from ragu_core.perception.camera import Detection
 from ragu_core.perception.models import Pretrained
 from ragu_core.settings import PerceptionSettings
 
@@ -31,11 +30,14 @@ class NeuralDetector:
         )
         self._model, self._processor = self._network.model, self._network.processor
         self.takes_any_words = hasattr(self._processor, "tokenizer")
+        labels = self._model.config.id2label.items()
+        self._classes = {label.casefold(): index for index, label in labels if label != "N/A"}
 
-    def detect(self, rgb: Pixels, names: Sequence[str], detail: float = 1.0) -> list[Detection]:
-        """The likeliest box for each name, however unlikely. `detail` scales the resolution."""
-        boxes, scores = self.propose(rgb, names, detail)
-        return [Detection(boxes[each.argmax()], float(each.max())) for each in scores.T]
+    def check(self, name: str) -> None:
+        # Dropping adjectives would pick the wrong one of two bowls without a word of warning.
+        if not self.takes_any_words and name not in self._classes:
+            problem = unknown(f"object for {self._network.name}:", name, self._classes)
+            raise InputError(f"{problem} Or point at it, as in 'the thing at 412,230'")
 
     @torch.inference_mode()
     def propose(
@@ -56,17 +58,10 @@ class NeuralDetector:
         return {"size": {"shortest_edge": edge_px, "longest_edge": 2 * edge_px}}
 
     def _by_class(self, rgb: Pixels, names: Sequence[str], detail: float) -> tuple[Tensor, Tensor]:
-        labels = self._model.config.id2label.items()
-        classes = {label.casefold(): index for index, label in labels if label != "N/A"}
-        for name in names:
-            # Dropping adjectives would pick the wrong one of two bowls without a word of warning.
-            if name not in classes:
-                problem = unknown(f"object for {self._network.name}:", name, classes)
-                raise InputError(f"{problem} Or point at it, as in 'the thing at 412,230'")
         inputs = self._processor(images=rgb, return_tensors="pt", **self._size(detail))
         outputs = self._model(**inputs.to(self._model.device))
         boxes = transformers.image_transforms.center_to_corners_format(outputs.pred_boxes[0])
-        scores = outputs.logits[0].softmax(-1)[:, [classes[name] for name in names]]
+        scores = outputs.logits[0].softmax(-1)[:, [self._classes[name] for name in names]]
         return boxes.cpu() * torch.tensor(rgb.shape[1::-1] * 2), scores
 
     def _by_words(self, rgb: Pixels, names: Sequence[str], detail: float) -> tuple[Tensor, Tensor]:

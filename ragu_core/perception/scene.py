@@ -15,16 +15,15 @@ from ragu_core.perception.detector import Detector
 from ragu_core.perception.fusion import Fix
 from ragu_core.perception.instruction import Goal, parse_guidable_task, pointed_pixel
 from ragu_core.perception.lifting import length_of
+from ragu_core.perception.locating import camera_locator
+from ragu_core.perception.locator import NotFoundError as NotFoundError
 from ragu_core.perception.motion import has_moved, hidden
-from ragu_core.perception.sighting import sight
-from ragu_core.perception.waypoints import NotFoundError as NotFoundError
 from ragu_core.perception.waypoints import Waypoints
 from ragu_core.retrieval.obstacles import Obstacles
 from ragu_core.retrieval.reach import Reach
 from ragu_core.retrieval.routes import Routes
 from ragu_core.retrieval.warp import smoothed, warp
 from ragu_core.robot.description import Robot
-from ragu_core.robot.kinematics import Kinematics
 from ragu_core.settings import PerceptionSettings
 
 _OPEN = 0.9
@@ -68,8 +67,9 @@ class Perception:
     def __init__(
         self, robot: Robot, pool: Pool, detector: Detector, settings: PerceptionSettings
     ) -> None:
-        self._robot, self._pool, self._detector, self._settings = robot, pool, detector, settings
-        self._kinematics, self._reach = Kinematics(robot), Reach(robot)
+        self._robot, self._pool, self._settings = robot, pool, settings
+        self._locator = camera_locator(settings, robot, detector=detector)
+        self._reach = Reach(robot)
         self._category = category_named(pool.index.category)
 
     def look(self, views: Views, task: str, seed: int = 0) -> Scene:
@@ -100,7 +100,7 @@ class Perception:
         frames = {camera: frame for camera, (frame, _) in views.items()}
         joints, routes = _latest_joints(views), scene.warped_pool
         watched = self.watched(scene, joints)
-        moved = [role for role in watched if has_moved(scene.fixes[role], frames)]
+        moved = [role for role in watched if has_moved(scene.fixes[role].sightings, frames)]
         if routes.searching and 0 in watched and 0 not in moved:
             moved.insert(0, 0)
         if not moved:
@@ -142,25 +142,8 @@ class Perception:
         return Survey(survey.goal, tuple(fixes), np.concatenate([standing, unseen]))
 
     def _sight(self, views: Views, goal: Goal) -> tuple[Waypoints, Floats]:
-        first, table_m = self._settings.camera_names()[0], self._robot.table_height_m
-        seen = [
-            sight(
-                camera,
-                frame,
-                self._kinematics.capsules(joints),
-                [name for name in goal.names if camera == first or not pointed_pixel(name)],
-                self._detector,
-                table_height_m=table_m,
-                min_score=self._settings.min_score,
-                flat=goal.names[1:] if goal.category == "wipe" else (),
-                nested=self._category.on_furniture,
-            )
-            for camera, (frame, joints) in views.items()
-        ]
-        return (
-            Waypoints(goal, [view.sightings for view in seen], self._settings, table_m),
-            np.concatenate([view.standing for view in seen]),
-        )
+        findings = self._locator.locate(views, goal.references)
+        return Waypoints(goal, findings, self._settings), findings.standing
 
     def _routes(self, survey: Survey, errors_m: Floats, joints: Floats, arm: int) -> Routes:
         settings, fixes, category = self._settings, survey.fixes, self._category
