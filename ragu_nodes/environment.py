@@ -19,6 +19,16 @@ def prepare() -> None:
         os.environ.setdefault("AMENT_PREFIX_PATH", sys.prefix)
 
 
+def discovery_hint() -> str:
+    """What to add to an error about a missing topic, where discovery is a likely cause."""
+    if os.environ.get("ROS_DISTRO") != "humble" or os.environ.get("ROS_LOCALHOST_ONLY") != "1":
+        return ""
+    return (
+        "; on Humble, ragu sees only nodes that were started with ROS_LOCALHOST_ONLY=1, so export "
+        "that in their terminals, or set RAGU_OPEN_DISCOVERY=1 in ragu's"
+    )
+
+
 def prefer_this_thread() -> None:
     """Real-time scheduling where the user may have it, at a priority below any robot's driver."""
     with contextlib.suppress(PermissionError):

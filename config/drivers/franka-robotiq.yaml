@@ -1,4 +1,4 @@
-# A DROID rig: an FR3 under franka_ros2, and a 2F-85 under ros2_robotiq_gripper in /robotiq.
+# A DROID rig: an FR3 under franka_ros2, and a 2F-85 started by launch/robotiq.launch.py.
 version: 1
 kind: trajectory
 controller: /fr3_arm_controller

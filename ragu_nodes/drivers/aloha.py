@@ -6,17 +6,19 @@ from rclpy.wait_for_message import wait_for_message
 from sensor_msgs.msg import JointState
 
 from ragu_core.arrays import Floats
+from ragu_core.control.grip import servo_target
 from ragu_core.control.limiter import Limiter
 from ragu_core.errors import InputError, RaguError
 from ragu_core.robot.wiring import FollowerWiring, InterbotixWiring
 from ragu_nodes import messages
 from ragu_nodes.drivers.link import Link, ask
+from ragu_nodes.environment import discovery_hint
 from ragu_nodes.node import RaguNode
 
 _JOINTS = ("waist", "shoulder", "elbow", "forearm_roll", "wrist_angle", "wrist_rotate")
 _GRIPPER_MODE = "current_based_position"
 _APPEARS_S = 15.0
-_CALIBRATION_SLACK = 0.3
+_SQUEEZING_MA = 100.0
 
 
 class AlohaLink(Link):
@@ -45,27 +47,42 @@ class AlohaLink(Link):
 
     def send(self, limiter: Limiter, steady_ns: int) -> None:
         for follower, row in zip(self._followers, limiter.command.reshape(-1, 7), strict=True):
-            closed, opened = follower.wiring.gripper_rad
             follower.core.robot_write_commands("arm", row[:6].tolist())
-            follower.core.robot_write_joint_command(
-                "gripper", float(closed + row[6] * (opened - closed))
-            )
+
+    def grip(self, command: Floats | None) -> None:
+        if command is not None:
+            for follower, row in zip(self._followers, command.reshape(-1, 7), strict=True):
+                follower.grip(float(np.clip(row[6], 0, 1)))
 
 
 class _Follower:
     def __init__(self, node: RaguNode, wiring: FollowerWiring) -> None:
         self._node, self.wiring, self._name = node, wiring, wiring.namespace
+        self._target: float | None = None
+        if node.settings.guidance.enabled:
+            wiring.check_guidable()
         topic = f"{self._name}/joint_states"
         # The library would wait for ever.
         if not wait_for_message(JointState, node, topic, time_to_wait=_APPEARS_S)[0]:
-            raise RaguError(f"nothing on {topic} in {_APPEARS_S:g} s; start aloha_bringup first")
+            raise RaguError(
+                f"nothing on {topic} in {_APPEARS_S:g} s; start aloha_bringup first"
+                + discovery_hint()
+            )
         self.core = InterbotixRobotXSCore(wiring.model, self._name[1:], node=node)
 
     def read(self) -> tuple[int, Floats]:
         """As in ALOHA's own code, a gripper is read at its finger and commanded at its motor."""
         joints = self._positions(*_JOINTS, "left_finger")
-        joints[6] = _share(joints[6], self.wiring.finger_m)
+        joints[6] = self.wiring.state(joints[6])
         return messages.stamp_of(self.core.joint_states.header), joints
+
+    def grip(self, command: float) -> None:
+        """A servo keeps its last target, so only a change is sent."""
+        measured = float(np.clip(self.read()[1][6], 0, 1))
+        target = servo_target(command, measured, self._target)
+        if target is not None and target != self._target:
+            self.core.robot_write_joint_command("gripper", self.wiring.motor_rad(target))
+        self._target = target
 
     async def check_arm(self) -> None:
         """Changing a mode drops torque, and with it a raised arm, so we only look."""
@@ -81,20 +98,20 @@ class _Follower:
         )
         if not all(torque.values):  # Interbotix's simulator has none to report
             raise RaguError(f"{self._name} has its torque off")
-        finger_m, gripper_rad = self._positions("left_finger", "gripper")
-        by_finger = _share(finger_m, self.wiring.finger_m)
-        by_motor = _share(gripper_rad, self.wiring.gripper_rad)
-        if not max(abs(by_finger - by_motor), -by_motor, by_motor - 1) < _CALIBRATION_SLACK:
-            raise RaguError(
-                f"{self._name}'s gripper reads {finger_m:.4f} m at {gripper_rad:.3f} rad, which "
-                "does not fit finger_m and gripper_rad in the driver file"
-            )
+        self.wiring.check_gripper(*self._positions("left_finger", "gripper"))
 
     async def prepare_gripper(self) -> None:
         """It boots in a mode that would read radians as metres. Only its own motor is switched."""
         node, core, gripper = self._node, self.core, {"cmd_type": "single", "name": "gripper"}
+        self._target = None
         if (await ask(node, core.srv_get_info, **gripper)).mode == _GRIPPER_MODE:
             return
+        currents_ma = dict(zip(core.joint_states.name, core.joint_states.effort, strict=False))
+        if abs(currents_ma.get("gripper", 0.0)) > _SQUEEZING_MA:
+            raise RaguError(
+                f"{self._name}'s gripper is squeezing, and switching it to {_GRIPPER_MODE} would "
+                "let go; take out what it holds, or open it"
+            )
         await ask(
             node, core.srv_set_op_modes, **gripper, mode=_GRIPPER_MODE, profile_type="velocity"
         )
@@ -107,7 +124,3 @@ class _Follower:
         if missing := [name for name in names if name not in named]:
             raise RaguError(f"{self._name}/joint_states has no {', '.join(missing)}")
         return np.array([named[name] for name in names])
-
-
-def _share(value: float, ends: tuple[float, float]) -> float:
-    return (value - ends[0]) / (ends[1] - ends[0])

@@ -19,6 +19,8 @@ from ragu_nodes.node import RaguNode
 
 
 class ArmNode(RaguNode):
+    """Passes control's commands to the maker's driver, and that driver's joint states back."""
+
     def __init__(self, name: str) -> None:
         super().__init__(name)
         if not self.settings.hardware:
@@ -61,18 +63,27 @@ class ArmNode(RaguNode):
         self._due_ns += (missed + 1) * PERIOD_NS
         self._follower.miss(missed, self._link.brakes_by_itself)
         try:
-            self._check()
+            self._watch_arm()
             if self._run and missed * PERIOD_NS > 1e9 * self.settings.driver.command_timeout_s:
                 raise RaguError(f"the driver stood still for {missed * PERIOD_NS * 1e-9:.1f} s")
             if self._follower.lost:
                 raise RaguError("the commands broke off while the arm was moving")
             if self._run and self._run != self.episode.run:
                 raise RaguError("control has restarted")
+            if self._run:
+                self._link.grip(self._follower.playing)
         except RaguError as error:
             self._disarm(str(error))
             self.report(str(error))
         if self._follower.tick() is not None and self._follower.limiter:
             self._link.send(self._follower.limiter, self._due_ns - PERIOD_NS)
+
+    def _watch_arm(self) -> None:
+        try:
+            self._check()
+        except RaguError:
+            self._follower.forget_set_point()  # the controller may restart, or obey someone else
+            raise
 
     def _check(self) -> None:
         """Pass on the joint state, and raise RaguError for anything that forbids moving."""
@@ -113,6 +124,7 @@ class ArmNode(RaguNode):
     def _disarm(self, reason: str) -> None:
         if self._run:
             self._follower.halt()
+            self._link.halt()
             self._run, self._reason = "", reason
             self._states.publish(msg.ArmState(reason=reason))
 
@@ -136,6 +148,7 @@ class ArmNode(RaguNode):
         """Only while disarmed, by when control has dropped the plan that caused the reflex."""
         if self._run:
             raise RaguError("the arm is enabled and has reported no fault")
+        self._follower.forget_set_point()
         await self._link.recover()
 
     def _check_idle(self) -> None:

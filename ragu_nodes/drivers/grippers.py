@@ -1,64 +1,125 @@
-"""Grippers that are driven by actions. A goal is sent on a transition only, and one at a time."""
+"""Grippers that are driven by actions, and so open or close fully."""
 
 import time
 from abc import ABC, abstractmethod
 from typing import Any
 
+from action_msgs.msg import GoalStatus
 from rclpy.action import ActionClient, get_action_names_and_types
 from rclpy.task import Future
 from sensor_msgs.msg import JointState
 
+from ragu_core.control.grip import FULLY_OPEN, should_open
 from ragu_core.errors import RaguError
 from ragu_core.robot.wiring import GripperWiring
 from ragu_nodes.drivers.link import ANSWER_S
 from ragu_nodes.node import RaguNode
 
-_SAME = 0.05
+_TRIES = 3
+_RETRY_AFTER_S = 0.2
+
+
+class _Goal:
+    """One goal, from its sending to its end. `failure` says how it ended badly, if it did."""
+
+    def __init__(self, client: ActionClient, request: Any, opens: bool) -> None:
+        self.opens, self.sent_at = opens, time.monotonic()
+        self.ended = self._cancelled = False
+        self.failure: str | None = None
+        self._handle: Any = None
+        client.send_goal_async(request).add_done_callback(self._on_answer)
+
+    def cancel(self) -> None:
+        """Now, or as soon as the goal is accepted."""
+        self._cancelled = True
+        if self._handle and not self.ended:
+            self._handle.cancel_goal_async()
+
+    def _on_answer(self, future: Future) -> None:
+        if not future.result().accepted:
+            self.ended, self.failure = True, "it refused the goal"
+            return
+        self._handle = future.result()
+        self._handle.get_result_async().add_done_callback(self._on_result)
+        if self._cancelled:
+            self.cancel()
+
+    def _on_result(self, future: Future) -> None:
+        status, result = future.result().status, future.result().result
+        # Unless it has `allow_stalling`, a gripper controller aborts when it meets the object.
+        holds = not self.opens and getattr(result, "stalled", False)
+        if status != GoalStatus.STATUS_SUCCEEDED and not holds:
+            self.failure = getattr(result, "error", "") or "it aborted the goal"
+        self.ended = True
 
 
 class Gripper(ABC):
+    """Sends a goal at each change between open and closed, one at a time, and again if it fails.
+
+    Cancelling a grasp takes the force off the fingers, so only a wish to open ever does that.
+    """
+
     def __init__(self, node: RaguNode, wiring: GripperWiring) -> None:
         self._node, self._wiring = node, wiring
-        self._found = 0.0
-        self._told_open: bool | None = None
-        self._sent_at: float | None = None
-        self._handle: Any = None
+        self._wants_open: bool | None = None
+        self._is_open: bool | None = None
+        self._running: _Goal | None = None
+        self._overdue_grasps: list[_Goal] = []
+        self._failures, self._retry_at = 0, 0.0
 
-    def prepare(self, opening: float) -> None:
-        """`opening` is the measured one. A half-open gripper may hold something, so it is left
-        alone until it is asked for another opening."""
+    def prepare(self, measured: float) -> None:
+        """Called on arming. A grasp is remembered, since a Franka Hand fails a second one, unless
+        someone has opened the fingers meanwhile."""
         self._connect()
-        self._found, self._told_open = opening, None
+        if self._is_open or measured > FULLY_OPEN:
+            self._is_open = None
 
-    def set(self, opening: float) -> None:
-        if self._sent_at is not None:
-            if time.monotonic() - self._sent_at > ANSWER_S:
-                self._give_up()
+    def command(self, opening: float, measured: float) -> None:
+        wants_open = should_open(opening, measured, self._wants_open)
+        if wants_open != self._wants_open:
+            self._wants_open, self._failures = wants_open, 0
+
+    def halt(self) -> None:
+        """Called on disarming. Fingers that are opening stop, and a grasp goes on."""
+        self._wants_open = None
+        if self._running and self._running.opens:
+            self._running.cancel()
+            self._running = None
+
+    def tick(self) -> None:
+        """Raises RaguError once a goal has failed too often."""
+        if self._running:
+            self._follow(self._running)
+        opens = self._wants_open
+        if self._running or opens in (None, self._is_open) or time.monotonic() < self._retry_at:
             return
-        untouched = self._told_open is None and abs(opening - self._found) < _SAME
-        if not untouched and self._told_open != (opening > 0.5):
-            self._told_open, self._sent_at = bool(opening > 0.5), time.monotonic()
-            client, goal = self._goal(self._told_open)
-            client.send_goal_async(goal).add_done_callback(self._on_accepted)
+        while opens and self._overdue_grasps:
+            self._overdue_grasps.pop().cancel()
+        self._is_open = None
+        self._running = _Goal(*self._goal(bool(opens)), bool(opens))
 
-    def _on_accepted(self, future: Future) -> None:
-        self._handle = handle = future.result()
-        if handle.accepted:
-            handle.get_result_async().add_done_callback(lambda _: self._on_ended(handle))
+    def _follow(self, goal: _Goal) -> None:
+        if goal.ended:
+            failure = goal.failure
+        elif time.monotonic() - goal.sent_at > ANSWER_S:
+            # A blocked Franka Hand would otherwise hang for over a minute.
+            failure = f"it did not finish in {ANSWER_S:g} s"
+            if goal.opens:
+                goal.cancel()
+            else:
+                self._overdue_grasps.append(goal)
         else:
-            self._node.report(f"{self._wiring.name} refused a goal")
-            self._on_ended(handle)
-
-    def _on_ended(self, handle: Any) -> None:
-        if handle is self._handle:
-            self._sent_at = self._handle = None
-
-    def _give_up(self) -> None:
-        """A blocked Franka Hand would otherwise hang for over a minute."""
-        self._node.report(f"{self._wiring.name} did not finish in {ANSWER_S:g} s")
-        if self._handle:
-            self._handle.cancel_goal_async()
-        self._sent_at = self._handle = None
+            return
+        self._running = None
+        if not failure:
+            self._is_open = goal.opens
+            return
+        problem = f"{self._wiring.name} did not {'open' if goal.opens else 'close'}: {failure}"
+        self._failures += goal.opens == self._wants_open
+        if self._failures >= _TRIES:
+            raise RaguError(f"{problem}, {_TRIES} times; check the gripper, then enable again")
+        self._node.report(problem)
+        self._retry_at = time.monotonic() + _RETRY_AFTER_S
 
     def _position(self, opening: float) -> float:
         robot = self._node.robot
@@ -73,6 +134,8 @@ class Gripper(ABC):
 
 
 class FrankaHand(Gripper):
+    """franka_gripper, which opens by `move` and closes by `grasp`."""
+
     def __init__(self, node: RaguNode, wiring: GripperWiring) -> None:
         from franka_msgs.action import Grasp, Move
 

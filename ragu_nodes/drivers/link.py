@@ -25,7 +25,15 @@ class Link(ABC):
 
     @abstractmethod
     def send(self, limiter: Limiter, steady_ns: int) -> None:
-        """Pass on the limiter's command, which belongs to the tick due at `steady_ns`."""
+        """Pass on the limiter's arm joints, which belong to the tick due at `steady_ns`."""
+
+    @abstractmethod
+    def grip(self, command: Floats | None) -> None:
+        """Each tick while armed: work the grippers towards those of the joint vector `command`,
+        which is None until one has come. Raises RaguError if a gripper does not obey."""
+
+    def halt(self) -> None:  # noqa: B027
+        """Called on disarming. Whatever the grippers hold, they must go on holding."""
 
     def check(self) -> None:  # noqa: B027
         """Raise RaguError if the arm cannot be driven now."""

@@ -18,6 +18,7 @@ from ragu_core.robot.wiring import TrajectoryWiring
 from ragu_nodes import messages, topics
 from ragu_nodes.drivers.grippers import gripper_for
 from ragu_nodes.drivers.link import Link
+from ragu_nodes.environment import discovery_hint
 from ragu_nodes.node import RaguNode
 from ragu_nodes.topics import Topic
 
@@ -55,7 +56,8 @@ class TrajectoryLink(Link):
 
     def read(self) -> tuple[int, Floats]:
         if not self._stamp_ns:
-            raise RaguError(f"nothing on {self._wiring.joint_states} names {self._names[0]}")
+            topic = self._wiring.joint_states
+            raise RaguError(f"nothing on {topic} names {self._names[0]}{discovery_hint()}")
         positions = self._positions
         return self._stamp_ns, self._node.robot.from_positions([*positions], [*positions.values()])
 
@@ -69,7 +71,7 @@ class TrajectoryLink(Link):
             raise RaguError(f"no controller listens on {self._trajectories.topic_name}")
 
     async def prepare(self) -> None:
-        self._gripper.prepare(self.read()[1][self._node.robot.is_gripper][0])
+        self._gripper.prepare(self._opening(self.read()[1]))
 
     async def recover(self) -> None:
         await (self._reflexes.recover() if self._reflexes else super().recover())
@@ -83,7 +85,17 @@ class TrajectoryLink(Link):
                 points=[_point(motion, at * PERIOD_NS) for at, motion in enumerate(motions)],
             )
         )
-        self._gripper.set(limiter.command[self._node.robot.is_gripper][0])
+
+    def grip(self, command: Floats | None) -> None:
+        if command is not None:
+            self._gripper.command(self._opening(command), self._opening(self.read()[1]))
+        self._gripper.tick()
+
+    def halt(self) -> None:
+        self._gripper.halt()
+
+    def _opening(self, joints: Floats) -> float:
+        return float(joints[self._node.robot.arms[0].gripper_index])
 
     def _on_state(self, topic: str, message: JointState) -> None:
         if message.header.frame_id == topics.HARDWARE_FRAME:

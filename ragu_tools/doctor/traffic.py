@@ -13,6 +13,7 @@ from ragu_core.robot.description import Robot
 from ragu_core.robot.wiring import InterbotixWiring, load_wiring
 from ragu_core.settings import Settings
 from ragu_nodes import images, messages, topics
+from ragu_nodes.environment import discovery_hint
 from ragu_nodes.topics import Topic
 from ragu_tools.doctor import Finding
 from ragu_tools.ros import Client
@@ -71,7 +72,7 @@ def check_streams(node: Any, streams: dict[str, Stream], settings: Settings) -> 
         rate_hz, least_hz = len(stream.ages_s) / _LISTEN_S, _MESSAGES_A_TIMEOUT / stream.timeout_s
         age_s = min(stream.ages_s, key=abs, default=0.0)
         if not node.count_publishers(name):
-            problem = "missing: nothing publishes it"
+            problem = f"missing: nothing publishes it{discovery_hint()}"
         elif rate_hz < least_hz:
             problem = f"too slow: {rate_hz:.1f} Hz, and it needs {least_hz:.1f}"
         elif abs(age_s) > stream.timeout_s / 2 and not settings.use_sim_time:
