@@ -67,11 +67,20 @@ def rig_file(folder, *cameras, **more):
     return str(folder / "rig.yaml")
 
 
+def _holds(message):
+    return [problem for problem in message.split("; ") if problem.startswith("holding the arm")]
+
+
 class Rig:
-    def __init__(self, watcher, processes):
+    """A graph under test, and what its arm has been told."""
+
+    def __init__(self, watcher, processes, names=()):
         self.watcher, self.processes, self.robot = watcher, processes, watcher.robot
         self.events, node = defaultdict(list), watcher.client.node
         Topic("/stand_in/report", String, depth=1000).subscribe(node, self._on_report)
+        self._episodes, self._said = 0, []
+        topics.DIAGNOSTICS.subscribe(node, self._on_status)
+        self._names = [name for name in names if name != "console"]
         topics.ARM.subscribe(node, watcher.seen[topics.ARM].append)
         self._faults = Topic("/stand_in/fault", String, depth=10).publisher(node)
 
@@ -81,7 +90,44 @@ class Rig:
 
     def inject(self, fault):
         self.watcher.until(self._faults.get_subscription_count)
+        count = len(self.events["faults"])
         self._faults.publish(String(data=fault))
+        self.watcher.until(lambda: fault in self.events["faults"][count:])
+
+    def enable(self):
+        """As soon as the driver has found the arm. Nothing moves yet, so no stop can be hidden."""
+        assert not self.armed
+        self.watcher.until(lambda: self.watcher.call("enable") is None or self.watcher.wait(0.1))
+        self.watcher.until(lambda: self.armed)
+
+    def begin(self):
+        """From a stopped or idle arm, start a new episode. Any later hold or stop is noted."""
+        watcher = self.watcher
+        watcher.must("done")
+        watcher.until(lambda: not watcher.episode.active)
+        if not self.armed:
+            self.enable()
+        if watcher.episode.stopped:
+            watcher.must("resume")
+            watcher.until(lambda: not watcher.episode.stopped)
+        watcher.until_fresh(self._names)
+        # A problem stays on /diagnostics for 3 s, and would be taken for a new one.
+        watcher.until(lambda: self._said and not _holds(self._said[-1]))
+        self._episodes = len(watcher.seen[topics.EPISODE])
+        self._said.clear()
+        watcher.start()
+
+    def interruptions(self):
+        """Why the arm has held, and then why it has stopped, since `begin`."""
+        episodes = self.watcher.seen[topics.EPISODE][self._episodes :]
+        stops = [episode.fault or "stopped" for episode in episodes if episode.stopped]
+        holds = [hold for message in self._said for hold in _holds(message)]
+        return list(dict.fromkeys(holds + stops))
+
+    def until(self, condition, timeout_s=15):
+        """Wait, and fail if the arm holds or stops meanwhile."""
+        self.watcher.until(lambda: self.interruptions() or condition(), timeout_s)
+        assert not self.interruptions()
 
     def sent(self):
         """What the arm was told, as unbroken runs of rows 20 ms apart, one run for each arm."""
@@ -93,6 +139,10 @@ class Rig:
             whole = np.tile(self.robot.home, (len(rows), 1))
             whole[:, columns] = rows
             assert_within_limits(self.robot, whole, 1.0, PERIOD_NS * 1e-9, rounding=3e-7)
+
+    def _on_status(self, message):
+        if message.status[0].name == "ragu/control":
+            self._said.append(message.status[0].message)
 
     def _on_report(self, message):
         for key, values in json.loads(message.data).items():
@@ -132,7 +182,7 @@ def on_the_bench(stand_in, changes, start=None):
             # These tests enable a driver, which must find no arm but the stand-in.
             watcher.wait(1.5)
             assert len(watcher.client.node.get_node_names()) == 1, "the tests' domain is in use"
-            rig = Rig(watcher, processes)
+            rig = Rig(watcher, processes, node_names(settings))
             processes.start("stand-in", "stand_ins", *stand_in)
             watcher.until(lambda: rig.events["succeeded"], START_S)
             for name in node_names(settings):

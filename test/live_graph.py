@@ -30,7 +30,7 @@ class Watcher:
         self.feedback = topics.FEEDBACK_TEXT.publisher(client.node)
 
     def until(self, condition, timeout_s=15):
-        assert self.client.spin_until(condition, timeout_s), "timed out"
+        assert self.client.spin_until(condition, timeout_s), f"timed out: {self.problems()}"
 
     def wait(self, seconds):
         self.client.spin_until(lambda: False, seconds)
@@ -47,6 +47,14 @@ class Watcher:
 
         wanted = {f"ragu/{name}" for name in names}
         self.until(lambda: self.seen[topics.EPISODE] and wanted <= heard(), START_S)
+
+    def until_fresh(self, names):
+        """Until each of these nodes has spoken again, and so is neither loading nor frozen."""
+        count, wanted = len(self.seen[topics.DIAGNOSTICS]), {f"ragu/{name}" for name in names}
+        self.until(
+            lambda: wanted <= {m.status[0].name for m in self.seen[topics.DIAGNOSTICS][count:]},
+            START_S,
+        )
 
     def until_gone(self, name):
         """Until a killed node's lease has ended, after which it can be started again."""
@@ -87,6 +95,20 @@ class Watcher:
         if not self.client.spin_until(answer.done, 3):
             return "no answer"
         return None if answer.result().success else answer.result().message
+
+    def must(self, *verbs):
+        """Call each service once. A refusal fails the test."""
+        for verb in verbs:
+            refusal = self.call(verb)
+            assert refusal is None, f"{verb}: {refusal}"
+
+    def start(self):
+        """Start an episode as soon as control has heard from every node."""
+        deadline = time.monotonic() + START_S
+        while refusal := self.call("start"):
+            assert refusal.startswith("waiting for ragu/") and time.monotonic() < deadline, refusal
+            self.wait(0.1)
+        self.until(lambda: self.episode.active)
 
     def insist(self, *verbs):
         """Call the services in turn, again and again until none refuses."""

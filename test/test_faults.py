@@ -11,11 +11,20 @@ from stopping import assert_stops_by, at_speed, runs_of_commands, until_still
 from test_control import assert_within_limits
 
 from ragu_core.robot.description import load_robot
+from ragu_core.settings import ControlSettings, PolicySettings
 from ragu_nodes import messages, topics
 from ragu_tools.replay.bag import open_bag
 
+pytestmark = pytest.mark.live
+
 CAMERAS = {"franka": "wrist", "aloha": "right_wrist"}
-TIMEOUTS_S = {"state": 0.3, "image": 0.5, "chunk": 1.0, "node": 1.5}
+TIMEOUTS_S = {
+    "state": ControlSettings().state_timeout_s,
+    "image": PolicySettings().image_timeout_s,
+    "chunk": ControlSettings().chunk_timeout_s,
+    "node": ControlSettings().node_timeout_s,
+}
+CAUSES = {"state": "joint state", "image": "/image", "chunk": "chunk", "node": "ragu/recorder"}
 # What control hears of each node, and so which deadline the node's silence runs into.
 HEARD_AS = {
     "arm": "state",
@@ -40,9 +49,9 @@ def bench(request, tmp_path_factory):
             "rig": rig_file(folder, *policy.cameras),
             "record": str(folder / "bag"),
             "policy.server": address,
+            "policy.actions": "absolute",
             "guidance.enabled": False,
-            "control.chunk_timeout_s": TIMEOUTS_S["chunk"],
-            "control.node_timeout_s": TIMEOUTS_S["node"],
+            # The policy plans from the blocked arm, and so its commands never get far from it.
             "control.max_tracking_error_rad": 0.1,
         }
         with on_the_bench([robot.name], changes, start) as rig:
@@ -64,16 +73,12 @@ def rig(bench):
             if name == "recorder":
                 (bench.folder / "bag").rename(bench.folder / f"bag{process.pid}")
             start(bench.processes, name)
-    watcher.insist("done")
+    watcher.must("done")
     until_still(bench)
     watcher.seen[topics.COMMAND].clear()
     bench.events.clear()
-    for _ in range(4):  # a loaded machine may trip a time-out of its own on the way
-        watcher.insist("done", "enable", "resume", "start")
-        if watcher.client.spin_until(lambda: sum(at_speed(bench)[-4:]) == 4, 5):
-            break
-    else:
-        pytest.fail(f"the arm does not move: {watcher.episode}, {watcher.problems()}")
+    bench.begin()
+    bench.until(lambda: sum(at_speed(bench)[-4:]) == 4)
     yield bench
     bench.assert_sent_within_limits()
     for commands in runs_of_commands(bench):
@@ -95,6 +100,8 @@ def last_heard_ns(rig, what):
 def assert_stops_for_want_of(rig, what):
     until_still(rig)
     assert_stops_by(rig, last_heard_ns(rig, what) + 1e9 * TIMEOUTS_S[what])
+    rig.watcher.until(rig.interruptions)
+    assert CAUSES[what] in rig.interruptions()[0]
 
 
 def assert_rests_near(rig, command):
@@ -139,7 +146,7 @@ def test_a_sensor_that_stops_or_talks_nonsense_stops_the_arm(rig, fault, what):
 def test_shuffled_joint_names_change_nothing(rig):
     rig.inject("shuffled")
     count = len(rig.watcher.commands())
-    rig.watcher.until(lambda: at_speed(rig)[count:].sum() * rig.robot.period_s > 0.8)
+    rig.until(lambda: at_speed(rig)[count:].sum() * rig.robot.period_s > 0.8)
     assert np.ptp(rig.watcher.commands()[:, 1:5], axis=0).max() < 0.1
 
 
@@ -153,6 +160,7 @@ def test_a_policy_that_talks_nonsense_stops_the_arm(rig, value):
 def test_late_reordered_and_spoilt_chunks_are_not_followed(rig):
     """The test takes the residual node's place."""
     watcher, node, robot = rig.watcher, rig.watcher.client.node, rig.robot
+    watcher.must("done")
     rig.processes.by_name["residual"].terminate()
     watcher.until(lambda: not node.count_publishers(topics.CORRECTED_CHUNK.name))
     outlet, health = (
@@ -179,9 +187,9 @@ def test_late_reordered_and_spoilt_chunks_are_not_followed(rig):
     followed_ns = 0
     timer = node.create_timer(0.1, relay)
     try:
-        watcher.insist("resume", "start")
+        rig.begin()
         count, followed_ns = len(watcher.commands()), watcher.episode.since_ns
-        watcher.until(lambda: at_speed(rig)[count:].sum() * robot.period_s > 0.6)
+        rig.until(lambda: at_speed(rig)[count:].sum() * robot.period_s > 0.6)
         mode[0], followed_ns = "late", chunks[-1].observed_ns
         watcher.wait(0.3)
         until_still(rig)
@@ -259,7 +267,7 @@ def test_after_a_reflex_the_plan_is_gone_before_the_arm_recovers(rig):
     until_still(rig)
     rig.events.clear()
     assert watcher.call("recover") is None
-    watcher.insist("enable")
+    rig.enable()
     watcher.wait(0.4)
     assert rig.events["recovery"] == ["error recovery", "hardware active", "controllers active"]
     assert not rig.events["trajectories"]

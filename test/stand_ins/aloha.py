@@ -10,6 +10,7 @@ from stand_ins.bench import Bench
 JOINTS = ["waist", "shoulder", "elbow", "forearm_roll", "wrist_angle", "wrist_rotate"]
 NAMES = [*JOINTS, "gripper", "left_finger", "right_finger"]
 FINGER_M, GRIPPER_RAD = (0.0429, 0.0624), (0.6197, 1.6214)
+HORN_M, ARM_M = 0.0275, 0.035
 ASLEEP = [0, -1.87, 1.63, 0, 0.8, 0]  # past two limits, as far as the simulated stops give
 SIDES = ("/follower_left", "/follower_right")
 
@@ -49,9 +50,12 @@ class Aloha(Bench):
 
     def report_state(self):
         for space, row in zip(SIDES, self.world.joints.reshape(2, 7), strict=True):
-            finger, angle = (np.interp(row[6], (0, 1), ends) for ends in (FINGER_M, GRIPPER_RAD))
-            finger -= 0.02 * ("other linkage" in self.fault)
-            self.publish_state(f"{space}/joint_states", NAMES, [*row[:6], angle, finger, -finger])
+            finger = np.interp(self.around_load(row[6]), (0, 1), FINGER_M)
+            angle = np.arcsin((HORN_M**2 + finger**2 - ARM_M**2) / (2 * HORN_M * finger))
+            finger -= 0.005 * ("other linkage" in self.fault)
+            currents_ma = [0.0] * 6 + [-500.0 * ("squeezing" in self.fault), 0.0, 0.0]
+            positions = [*row[:6], angle, finger, -finger]
+            self.publish_state(f"{space}/joint_states", NAMES, positions, currents_ma)
 
     def _on_command(self, side, message):
         values = np.ravel(message.cmd)
@@ -62,6 +66,8 @@ class Aloha(Bench):
             self.events[f"arm {side}"].append((self._clock_ns(), values.tolist()))
         elif message.name == "gripper" and self._modes[side]["gripper"] == "current_based_position":
             self._goals[side, 6] = np.interp(values[0], GRIPPER_RAD, (0, 1))
+            if side == 0:
+                self.events["gripper"].append(round(self._goals[side, 6], 3))
         else:
             self.events["rejected"].append(f"{len(values)} values for {message.name}")
 

@@ -6,7 +6,7 @@ from controller_manager_msgs.srv import SetHardwareComponentState, SwitchControl
 from franka_msgs.action import ErrorRecovery, Grasp, Move
 from franka_msgs.msg import FrankaRobotState
 from geometry_msgs.msg import WrenchStamped
-from rclpy.action import ActionServer
+from rclpy.action import ActionServer, CancelResponse, GoalResponse
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.qos import qos_profile_sensor_data
 from rclpy.task import Future
@@ -22,11 +22,13 @@ RECOVERY = ["error recovery", "hardware active", "controllers active"]
 
 
 class Franka(Bench):
-    def __init__(self, gripper="hand"):
+    def __init__(self, gripper="hand", joints=None):
         super().__init__("franka/banana-in-bowl")
+        if joints is not None:
+            self.world.place(joints)
         self._names, self._gripper = list(self.robot.joint_names[:7]), gripper
         self._reference, self._speed, self._opening = self.world.joints[:7], np.zeros(7), 1.0
-        self._path, self._owed, self._steps, self._busy = None, [], 0, False
+        self._path, self._owed, self._steps = None, [], 0
         self.create_subscription(
             JointTrajectory, "/fr3_arm_controller/joint_trajectory", self._on_path, 10
         )
@@ -39,7 +41,13 @@ class Franka(Bench):
         }[gripper]
         for name, kind in served.items():
             ActionServer(
-                self, kind, name, self._grip(kind), callback_group=ReentrantCallbackGroup()
+                self,
+                kind,
+                name,
+                self._grip(kind),
+                goal_callback=self._on_goal,
+                cancel_callback=lambda _: CancelResponse.ACCEPT,
+                callback_group=ReentrantCallbackGroup(),
             )
         ActionServer(self, ErrorRecovery, "/action_server/error_recovery", self._on_recovery)
         manager = "/controller_manager"
@@ -62,6 +70,7 @@ class Franka(Bench):
     def report_state(self):
         self._steps += 1
         joints = self.world.joints
+        joints[7] = self.around_load(joints[7])
         if self._steps % 6 == 0 and self._gripper == "hand":
             fingers = ["fr3_finger_joint1", "fr3_finger_joint2"]
             self.publish_state("/franka_gripper/joint_states", fingers, [0.04 * joints[7]] * 2)
@@ -113,30 +122,62 @@ class Franka(Bench):
             ]
             self._path = start_ns, CubicHermiteSpline(*zip(*knots, strict=True))
 
+    def _on_goal(self, _):
+        return GoalResponse.REJECT if self._fails("refuses") else GoalResponse.ACCEPT
+
+    def _fails(self, how):
+        """The fault "gripper HOW" lasts for one goal, and "gripper always HOW" for all."""
+        fails = self.fault in (f"gripper {how}", f"gripper always {how}")
+        if fails and "always" not in self.fault:
+            self.fault = ""
+        return fails
+
     def _grip(self, kind):
         async def execute(handle):
-            goal = handle.request
+            goal, result = handle.request, kind.Result()
             if kind in (Move, Grasp):
                 opening = goal.width / 0.08
             else:
                 opening = 1 - np.ravel(goal.command.position)[0] / 0.7929
-            if self._busy or not 0 <= opening <= 1 or (kind is Move and opening < self._opening):
+            if not 0 <= opening <= 1 or (kind is Move and opening < self._opening):
                 self.events["rejected"].append(f"{kind.__name__} to {opening}")
             self.events["gripper"].append(float(opening))
-            self._opening, self._busy, moved = opening, True, Future()
-            timer = self.create_timer(0.4, lambda: moved.set_result(True))
-            await moved
-            self.destroy_timer(timer)
-            self._busy, width = False, 0.08 * self.world.joints[7]
+            if self._fails("aborts"):
+                handle.abort()
+                return result
+            hangs = self._fails("hangs")
+            if not hangs:
+                self._opening = opening
+            await self._until_done(handle, 60 if hangs else 0.4)
+            if handle.is_cancel_requested:
+                self.events["cancelled"].append(float(opening))
+                handle.canceled()
+                return result
+            width = 0.08 * self.around_load(self.world.joints[7])
             if (
                 kind is Grasp
                 and not -goal.epsilon.inner <= width - goal.width <= goal.epsilon.outer
             ):
                 self.events["rejected"].append("a grasp outside its epsilon")
-            handle.succeed()
-            return kind.Result()
+            if kind is GripperCommand and self.load and not opening:
+                result.stalled = True  # as with Robotiq's own controllers file on Humble
+                handle.abort()
+            else:
+                handle.succeed()
+            return result
 
         return execute
+
+    async def _until_done(self, handle, seconds):
+        done, end_ns = Future(), self.now_ns + 1e9 * seconds
+
+        def look():
+            if not done.done() and (handle.is_cancel_requested or self.now_ns > end_ns):
+                done.set_result(True)
+
+        timer = self.create_timer(0.05, look)
+        await done
+        self.destroy_timer(timer)
 
     def _recovered(self, step, valid=True):
         if not (valid and self._owed[:1] == [step]):
