@@ -11,6 +11,8 @@ _EXTRAS = {
     "console": ("viser",),
     "ray": ("ray",),
 }
+_LFS_POINTER = b"version https://git-lfs.github.com/spec/"
+_LFS_POINTER_BYTES = 1024
 
 
 class RaguError(Exception):
@@ -49,9 +51,21 @@ def one_line(error: BaseException) -> str:
     return " ".join(str(error).split())[:300] or type(error).__name__
 
 
+def refuse_lfs_pointer(path: Path) -> None:
+    """A clone made without Git LFS holds a few lines of text in place of each large file."""
+    try:
+        is_small = path.is_file() and path.stat().st_size < _LFS_POINTER_BYTES
+        is_pointer = is_small and path.read_bytes().startswith(_LFS_POINTER)
+    except OSError:
+        return  # whoever reads the file reports that
+    if is_pointer:
+        raise InputError(f"{path} is a Git LFS pointer, not the file itself; run `git lfs pull`")
+
+
 @contextmanager
 def reading(path: Path) -> Iterator[Path]:
     """Whatever a parser raises inside the block becomes one line that names the file."""
+    refuse_lfs_pointer(path)
     try:
         yield path
     except RaguError:

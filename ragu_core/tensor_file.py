@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from ragu_core.errors import InputError, one_line
+from ragu_core.errors import InputError, one_line, refuse_lfs_pointer
 from ragu_core.files import replacing
 from ragu_core.schema import R, checked
 
@@ -33,6 +33,7 @@ class TensorFormat(Generic[R]):
     def read(self, path: Path) -> tuple[R, dict[str, NDArray[Any]]]:
         if not path.is_file():
             raise InputError(f"no {self.kind} file at {path}")
+        refuse_lfs_pointer(path)
         try:
             with safe_open(path, "numpy") as file:
                 entry = json.loads((file.metadata() or {})["ragu"])

@@ -4,13 +4,16 @@ import argparse
 import contextlib
 import importlib
 import json
+import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from ragu_core.errors import RaguError, not_installed
+from ragu_core.files import NO_ROOM
 from ragu_tools.arguments import evaluate, graph, train
 from ragu_tools.arguments.common import add_configuration, between, command
+from ragu_tools.overwriting import refuse_overwriting
 from ragu_tools.report import Report, printable
 
 
@@ -23,6 +26,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def execute(arguments: argparse.Namespace) -> int:
+    # Unwinding as for Ctrl-C removes scratch files and ends child processes.
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         # Standard output is for the result alone, whatever a library prints.
         with contextlib.redirect_stdout(sys.stderr):
@@ -34,15 +39,22 @@ def execute(arguments: argparse.Namespace) -> int:
         return error.exit_code
     except KeyboardInterrupt:
         return 130
+    finally:
+        signal.signal(signal.SIGTERM, before)
     print(json.dumps(report.data) if arguments.json else report.text)
     return report.exit_code
 
 
 def _run(arguments: argparse.Namespace) -> Report:
+    refuse_overwriting(arguments)
     try:
         return importlib.import_module(f"ragu_tools.commands.{arguments.module}").run(arguments)
     except ModuleNotFoundError as error:
         raise not_installed(error) from error
+    except OSError as error:
+        if error.errno not in NO_ROOM:
+            raise
+        raise RaguError(f"cannot write {error.filename or 'a file'}: {error.strerror}") from error
 
 
 def add_commands(parser: argparse.ArgumentParser) -> None:
@@ -66,6 +78,12 @@ def add_commands(parser: argparse.ArgumentParser) -> None:
     build.add_argument("-o", "--output", type=Path, required=True, metavar="FILE")
     build.add_argument("--demos", type=between(1, 10_000), default=100, metavar="N")
     build.add_argument("--robot", help="the robot that made it, if it holds joints and not poses")
+    build.add_argument(
+        "--topic", action="append", default=[], metavar="NAME=TOPIC", help="such as joints=/arm/q"
+    )
+    build.add_argument(
+        "--gripper", choices=("open-high", "open-low"), help="open-low: the data has 1 for closed"
+    )
     build.add_argument("--keyword", action="append", default=[], help="another word that counts")
     build.add_argument(
         "--unlabelled", action="store_true", help="keep episodes with no instruction"

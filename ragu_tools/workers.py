@@ -5,8 +5,9 @@ import multiprocessing
 import os
 import signal
 import threading
+from collections import deque
 from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import AbstractContextManager, ExitStack, closing
 from functools import partial
@@ -19,6 +20,8 @@ from ragu_core.startup import ONE_THREAD, loading_for_good
 
 T = TypeVar("T")
 MakeWorker = Callable[[], AbstractContextManager[Callable[[Any], T]]]
+
+_AHEAD_A_JOB = 64
 
 _work: Callable[[Any], Any] | None = None
 
@@ -63,7 +66,14 @@ def _here(make_worker: MakeWorker[T], items: Sequence[Any], jobs: int) -> Genera
     # Spawned, since neither OpenGL nor torch survives a fork.
     pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _prepare_process)
     try:
-        yield from pool.map(partial(_run, make_worker), items)
+        # Only so many are handed out ahead, since a million futures would take gigabytes.
+        ahead: deque[Future[T]] = deque()
+        for item in items:
+            ahead.append(pool.submit(_run, make_worker, item))
+            if len(ahead) > _AHEAD_A_JOB * jobs:
+                yield ahead.popleft().result()
+        while ahead:
+            yield ahead.popleft().result()
     except BrokenProcessPool as error:
         raise RaguError("a worker was killed; if memory ran out, use fewer --jobs") from error
     finally:

@@ -10,7 +10,7 @@ from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 from ragu_core.configuration import configure
 from ragu_core.errors import InputError
-from ragu_core.perception.rig import Mount
+from ragu_core.perception.mount import Mount
 from ragu_core.robot.kinematics import Kinematics
 from ragu_nodes import images, messages, route_messages, topics
 from ragu_nodes.topics import Topic
@@ -59,8 +59,25 @@ def test_every_colour_encoding_reads_as_rgb():
         compressed(bgr, "bgr8; png"),
     ):
         np.testing.assert_array_equal(images.to_rgb(message), RGB)
-    with pytest.raises(InputError, match="yuv422"):
-        images.to_rgb(raw(RGB, "yuv422"))
+    with pytest.raises(InputError, match="nv21"):
+        images.to_rgb(raw(RGB, "nv21"))
+
+
+def test_a_mosaic_or_yuv_image_keeps_its_colour_and_a_grey_one_is_refused():
+    colour = dict(zip("rgb", (200, 90, 30), strict=True))
+    sent = []
+    for pattern in ("rggb", "bggr", "gbrg", "grbg"):
+        mosaic = np.tile(np.array([colour[c] for c in pattern], np.uint8).reshape(2, 2), (4, 4))
+        encoding = f"bayer_{pattern}8"
+        sent += [raw(mosaic, encoding), compressed(mosaic, f"{encoding}; png compressed ")]
+    for encoding, pair in (("yuv422_yuy2", (116, 85, 116, 181)), ("yuv422", (85, 116, 181, 116))):
+        sent.append(raw(np.tile(np.array(pair, np.uint8).reshape(2, 2), (8, 4, 1)), encoding))
+    for message in sent:
+        np.testing.assert_allclose(images.to_rgb(message)[4, 4], [200, 90, 30], atol=3)
+    grey = RGB[..., 0].copy()
+    for message in (raw(grey, "mono8"), compressed(grey, "yuv422_yuy2; jpeg compressed mono8")):
+        with pytest.raises(InputError, match="is grey"):
+            images.to_rgb(message)
 
 
 def test_every_depth_encoding_reads_as_metres_with_zero_for_a_hole():

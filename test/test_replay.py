@@ -124,7 +124,8 @@ def test_another_tools_bag_shows_what_would_have_been_commanded(ragu, franka, tm
 def test_what_is_not_a_bag_is_refused(ragu, tmp_path):
     cut = shutil.copytree(BAGS / "aloha", tmp_path / "cut")
     (cut / "part_0.mcap").write_bytes((cut / "part_0.mcap").read_bytes()[:5000])
-    for path, cause in ((tmp_path, "is not a bag"), (cut, "cannot read")):
+    (tmp_path / "empty").mkdir()
+    for path, cause in ((tmp_path / "empty", "is not a bag"), (cut, "cannot read")):
         refused = ragu("replay", path)
         assert (refused.returncode, cause in refused.stderr) == (2, True)
 

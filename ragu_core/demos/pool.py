@@ -2,15 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from ragu_core.arrays import Floats
-from ragu_core.demos.carries import MIN_CARRY_M, PATH_POINTS
+from ragu_core.demos.carries import MIN_CARRY_M, MIN_CLOSURE, PATH_POINTS, looks_reversed
 from ragu_core.demos.categories import PICK_AND_PLACE, Category
-from ragu_core.demos.recording import Recording
+from ragu_core.demos.recording import Recording, Track
 from ragu_core.errors import InputError
 from ragu_core.schema import Record
 from ragu_core.tensor_file import TensorFormat
@@ -18,6 +18,7 @@ from ragu_core.tensor_file import TensorFormat
 DEFAULT_DEMOS = 100
 MAX_DEMOS = 10_000
 _MAX_REACH_M = 10.0
+_REVERSED = "the gripper seems to have 1 for closed; say --gripper open-low, or open-high if not"
 
 
 class Demo(Record):
@@ -88,15 +89,24 @@ class Pool:
 
 
 def build_pool(
-    recordings: Iterable[Recording], category: Category, source: str, limit: int = DEFAULT_DEMOS
+    recordings: Iterable[Recording],
+    category: Category,
+    source: str,
+    limit: int = DEFAULT_DEMOS,
+    gripper: str | None = None,
 ) -> Pool:
-    """The first `limit` demonstrations of `category`. Later recordings are not looked at."""
+    """The first `limit` demonstrations of `category`. Later recordings are not looked at.
+
+    `gripper` is `open-high` or `open-low`, for a format that does not say which way its own runs.
+    """
     demos: list[Demo] = []
     skipped: list[Skipped] = []
     paths: list[Floats] = []
     for recording in recordings:
         demo = Demo(episode=recording.episode, instruction=recording.instruction or "")
-        found = category.rejects(recording.instruction) or _paths_or_reason(recording, category)
+        found = category.rejects(recording.instruction) or _paths_or_reason(
+            [_directed(track, gripper) for track in recording.read()], category
+        )
         if isinstance(found, str):
             skipped.append(Skipped(**demo.model_dump(), reason=found))
             continue
@@ -109,6 +119,9 @@ def build_pool(
             f"no {category.name} demonstration in {source}: "
             f"{summarise(skipped) or 'it has no episodes'}"
         )
+    # The few episodes that pass would have their grasps and releases swapped.
+    if sum(entry.reason == _REVERSED for entry in skipped) >= len(set(demos)):
+        raise InputError(f"in {source}, {_REVERSED}")
     index = PoolIndex(
         category=category.name, source=source, demos=tuple(demos[:limit]), skipped=tuple(skipped)
     )
@@ -121,9 +134,17 @@ def summarise(skipped: Sequence[Skipped]) -> str:
     return "; ".join(f"{reason} ({count})" for reason, count in counts.most_common())
 
 
-def _paths_or_reason(recording: Recording, category: Category) -> list[Floats] | str:
-    tracks = recording.read()
+def _directed(track: Track, gripper: str | None) -> Track:
+    if track.direction_known or not gripper:
+        return track
+    opening = 1 - track.opening if gripper == "open-low" else track.opening
+    return replace(track, opening=opening, direction_known=True)
+
+
+def _paths_or_reason(tracks: list[Track], category: Category) -> list[Floats] | str:
     for track in tracks:
+        if track.problem:
+            return track.problem
         if not track.succeeded:
             return "the episode failed"
         if len(track.opening) < 3:
@@ -134,6 +155,12 @@ def _paths_or_reason(recording: Recording, category: Category) -> list[Floats] |
             return f"positions are over {_MAX_REACH_M:g} m from the base, so are not in metres"
         if np.abs(track.opening - 0.5).max() > 1:
             return "the gripper does not run from 0 to 1"
+    if category.grasps:
+        used = [track for track in tracks if np.ptp(track.opening) >= MIN_CLOSURE]
+        if used and all(not t.direction_known and looks_reversed(t.opening) for t in used):
+            return _REVERSED
+        if category.lifts and not used:
+            return f"the gripper never moves by {MIN_CLOSURE:g}; it must run from 0 to 1"
     what = "grasp carries an object" if category.name == PICK_AND_PLACE.name else "stroke runs"
     paths = [path for track in tracks for path in category.cut(track)]
     return paths or f"no {what} {100 * MIN_CARRY_M:g} cm or more"

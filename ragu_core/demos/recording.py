@@ -7,10 +7,13 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ragu_core.arrays import Floats
+from ragu_core.errors import InputError
 from ragu_core.robot.description import Robot
 from ragu_core.robot.kinematics import Kinematics
 
 _DROID_FLANGE_TO_FINGERTIPS_M = 0.16
+# Wide enough for a Panda's recording to be read as an FR3's, whose sixth joint stops sooner.
+_PAST_LIMIT_RAD = 0.6
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,10 @@ class Track:
     opening: Floats
     """(T,) 0 closed to 1 open."""
     succeeded: bool = True
+    direction_known: bool = True
+    """False where the format does not say whether its gripper's 1 is open or closed."""
+    problem: str = ""
+    """Why the episode cannot be used, if its reader found a reason."""
 
 
 @dataclass(frozen=True)
@@ -41,14 +48,35 @@ def droid_tracks(flange: Floats, closure: Floats, succeeded: bool) -> list[Track
     return [Track(flange[:, :3] + _DROID_FLANGE_TO_FINGERTIPS_M * forward, 1 - closure, succeeded)]
 
 
-def joint_tracks(robot: Robot, joints: Floats, succeeded: bool = True) -> list[Track]:
+def unusable(problem: str) -> list[Track]:
+    """What a reader returns for an episode that is to be skipped."""
+    return [Track(np.empty((0, 3)), np.empty(0), problem=problem)]
+
+
+def joint_tracks(
+    robot: Robot, joints: Floats, succeeded: bool = True, direction_known: bool = False
+) -> list[Track]:
     """From joint vectors (T, D): a track for each arm."""
+    past = np.maximum(joints - robot.upper, robot.lower - joints) * ~robot.is_gripper
+    if (turns_past := (past > 2 * np.pi).sum(axis=0) > len(joints) / 2).any():
+        at = int(turns_past.argmax())
+        raise InputError(
+            f"{robot.joint_names[at]} reaches {np.nanmax(np.abs(joints[:, at])):.0f} in the data, "
+            "which looks like degrees or a motor's own units; convert the joints to radians"
+        )
+    if (outside := (past > _PAST_LIMIT_RAD).any(axis=0)).any():
+        at = int(outside.argmax())
+        return unusable(
+            f"{robot.joint_names[at]} is far outside its limits, so these are not {robot.name}'s "
+            "joints in its order, or are tool poses"
+        )
     position = Kinematics(robot).tool_position
     return [
         Track(
             np.reshape([position(row, at) for row in joints], (-1, 3)),
             joints[:, arm.gripper_index],
             succeeded,
+            direction_known,
         )
         for at, arm in enumerate(robot.arms)
     ]

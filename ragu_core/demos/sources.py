@@ -1,6 +1,6 @@
 """Telling a data set's format from its files. Each reader is imported only when it is needed."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from ragu_core.demos.recording import Recording
@@ -8,8 +8,12 @@ from ragu_core.errors import InputError
 from ragu_core.robot.description import Robot, load_robot
 
 
-def open_data_set(source: str, robot: Robot | None = None) -> Iterable[Recording]:
-    """`robot` is the one that made the recordings, for formats that hold joints and not poses."""
+def open_data_set(
+    source: str, robot: Robot | None = None, topics: Sequence[str] = ()
+) -> Iterable[Recording]:
+    """`robot` is the one that made the recordings, for formats that hold joints and not poses.
+
+    `topics` holds `NAME=TOPIC`, for bags."""
     path = Path(source).expanduser()
     if not path.exists():
         raise InputError(f"no file or folder at {path}")
@@ -35,12 +39,14 @@ def open_data_set(source: str, robot: Robot | None = None) -> Iterable[Recording
         from ragu_core.demos.hdf5 import act_recordings
 
         return act_recordings(files, robot or load_robot("aloha"))
-    if files := named("*.mcap", "*.db3"):
+    if named("*.mcap", "*.db3", "*.zstd", "*.bag", "metadata.yaml"):
+        from ragu_core.bag import find_bags
         from ragu_core.demos.bags import bag_recordings
 
-        if not robot:
-            raise InputError(f"{path} holds bags; name the robot that made them with --robot")
-        return bag_recordings(sorted({file.parent for file in files}), robot)
+        if bags := find_bags(path):
+            if not robot:
+                raise InputError(f"{path} holds bags; name the robot that made them with --robot")
+            return bag_recordings(bags, robot, topics)
     if files := named("*.csv", "*.tsv"):
         from ragu_core.demos.spreadsheets import csv_recordings
 

@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Iterator
 from functools import partial
-from itertools import count, groupby
+from itertools import chain, count, groupby, islice
 from pathlib import Path
 
 import numpy as np
@@ -35,16 +35,18 @@ def csv_recordings(files: list[Path], robot: Robot | None) -> Iterator[Recording
             )
             if not float(number).is_integer():
                 raise InputError(f"{file}, line {line}: episode must be a whole number")
-            yield Recording(
-                int(number), first.get("instruction"), partial(_tracks, file, rows, needed, robot)
-            )
+            said = (cells["instruction"] for _, cells in rows if cells.get("instruction"))
+            instruction = next(said, first.get("instruction"))
+            yield Recording(int(number), instruction, partial(_tracks, file, rows, needed, robot))
 
 
 def _rows(file: Path, needed: tuple[str, ...]) -> Iterator[Row]:
-    with reading(file):
-        lines = file.read_text(encoding="utf-8-sig").splitlines(keepends=True)
-        skipped, delimiter, names = _header(file, lines, needed)
-        reader = csv.reader(lines[skipped:], delimiter=delimiter, skipinitialspace=True)
+    with reading(file), file.open(encoding="utf-8-sig", newline="") as stream:
+        top = list(islice(stream, _TITLE_LINES))
+        skipped, delimiter, names = _header(file, top, needed)
+        lines = chain(top[skipped:], stream)
+        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+        episode = ""
         for cells in reader:
             line, cells = skipped + reader.line_num, [cell.strip() for cell in cells]
             if not any(cells) or cells[0].startswith("#") or _names(cells) == names:
@@ -54,7 +56,10 @@ def _rows(file: Path, needed: tuple[str, ...]) -> Iterator[Row]:
                     f"{file}, line {line}: more cells than columns; quote any cell that holds "
                     f"{delimiter!r}"
                 )
-            yield line, dict(zip(names, cells + [""] * len(names), strict=False))
+            named = dict(zip(names, cells + [""] * len(names), strict=False))
+            if "episode" in named:  # merged cells leave it on an episode's first row only
+                episode = named["episode"] = named["episode"] or episode
+            yield line, named
 
 
 def _header(file: Path, lines: list[str], needed: tuple[str, ...]) -> tuple[int, str, list[str]]:
@@ -65,7 +70,7 @@ def _header(file: Path, lines: list[str], needed: tuple[str, ...]) -> tuple[int,
             delimiter,
             _names(next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])),
         )
-        for at, line in enumerate(lines[:_TITLE_LINES], 1)
+        for at, line in enumerate(lines, 1)
         for delimiter in ",;\t|"
     ]
     best = max(guesses, key=lambda guess: len({*needed} & {*guess[2]}), default=(0, ",", []))
@@ -87,7 +92,8 @@ def _tracks(
     values = np.array(
         [[_number(file, line, cells, name) for name in needed] for line, cells in rows]
     )
-    line, last = rows[-1]
+    # The last word counts: some write it on the first row only, and some as the episode goes.
+    line, last = next((row for row in reversed(rows) if row[1].get("success")), rows[-1])
     succeeded = _TRUTH.get(last.get("success", "").casefold())
     if succeeded is None:
         raise InputError(
@@ -95,8 +101,8 @@ def _tracks(
         )
     if robot:
         joints = [robot.from_positions(robot.joint_names, row) for row in values]
-        return joint_tracks(robot, np.array(joints), succeeded)
-    return [Track(values[:, :3], values[:, 3], succeeded)]
+        return joint_tracks(robot, np.array(joints), succeeded, direction_known=True)
+    return [Track(values[:, :3], values[:, 3], succeeded, direction_known=False)]
 
 
 def _number(file: Path, line: int, cells: dict[str, str], name: str) -> float:

@@ -25,6 +25,12 @@ def read_table(file: Path, columns: list[str]) -> pa.Table:
     return table.select(columns)
 
 
+def column_names(file: Path) -> list[str]:
+    """Of a Parquet file."""
+    with reading(file):
+        return pq.read_schema(file).names
+
+
 class Episodes:
     """One file's rows, by their `episode_index`."""
 

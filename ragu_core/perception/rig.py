@@ -1,19 +1,19 @@
-"""Real cameras: the file that lists them, their easy_handeye2 calibrations, and their lenses."""
+"""Real cameras: the file that lists them, and their lenses."""
 
+import re
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import cv2
 import numpy as np
-import pinocchio as pin
 from pydantic import Field, model_validator
 
 from ragu_core.arrays import Floats, Pixels
-from ragu_core.errors import InputError, reading, unknown
+from ragu_core.errors import InputError, unknown
 from ragu_core.perception.camera import Calibration, RgbdFrame
+from ragu_core.perception.mount import Mount
 from ragu_core.robot.description import Robot
-from ragu_core.robot.kinematics import Kinematics
 from ragu_core.schema import Record, RosName, checked, read_yaml
 
 _LENSES = ("plumb_bob", "rational_polynomial", "equidistant")
@@ -23,6 +23,11 @@ _PRESETS = {
         "/camera/camera",
         ("color/image_raw", "color/camera_info", "aligned_depth_to_color/image_raw"),
     ),
+    # Until late 2025, realsense-ros called a D405's colour image rectified, which it is not.
+    "realsense-d405": (
+        "/camera/camera",
+        ("color/image_rect_raw", "color/camera_info", "aligned_depth_to_color/image_raw"),
+    ),
     "zed": (
         "/zed/zed_node",
         ("rgb/color/rect/image", "rgb/color/rect/camera_info", "depth/depth_registered"),
@@ -30,13 +35,26 @@ _PRESETS = {
 }
 
 
+def names_rectified(topic: str) -> bool:
+    """Whether a topic's name says so, as image_proc's do. RealSense's `rect_raw` does not count."""
+    return bool(re.search(r"[/_]rect(ified)?(?!_raw)($|[/_])", topic))
+
+
 class CameraEntry(Record):
+    """One camera of a rig file: its topics, and its calibration's file."""
+
     color: RosName
     depth: RosName | None = None
     info: RosName | None = None
     calibration: str | None = None
     preset: str | None = None
     prefix: RosName | None = None
+    rectified: bool | None = None
+
+    @property
+    def is_rectified(self) -> bool:
+        """Whether the lens's distortion has been taken out of the colour image already."""
+        return names_rectified(self.color) if self.rectified is None else self.rectified
 
     @property
     def topics(self) -> list[str]:
@@ -59,42 +77,9 @@ class _RigFile(Record):
     cameras: dict[str, CameraEntry] = Field(min_length=1)
 
 
-class Mount:
-    """Where a camera is, from an easy_handeye2 `.calib` file."""
-
-    def __init__(self, file: Path, robot: Robot) -> None:
-        self.file, self._kinematics = file, Kinematics(robot)
-        entry = read_yaml(file)
-        with reading(file):
-            names, transform = entry["parameters"], entry["transform"]
-            self.moves = names["calibration_type"] == "eye_in_hand"
-            self._parent = str(names["robot_effector_frame" if self.moves else "robot_base_frame"])
-            self._child = str(names["tracking_base_frame"])
-            shift = [float(transform["translation"][axis]) for axis in "xyz"]
-            turn = [float(transform["rotation"][axis]) for axis in "xyzw"]
-        if not (abs(np.linalg.norm(turn) - 1) < 0.01 and np.linalg.norm(shift) < 10):
-            raise InputError(
-                f"{file}: the rotation must be a unit quaternion, and the shift in metres"
-            )
-        if not robot.model.existFrame(self._parent):
-            raise unknown(f"frame in {file}:", self._parent, (f.name for f in robot.model.frames))
-        self._parent_from_camera = pin.XYZQUATToSE3(
-            np.append(shift, np.divide(turn, np.linalg.norm(turn)))
-        )
-
-    def base_from_camera(self, image_frame: str, joints: Floats) -> Floats:
-        """A calibration for any frame but the image's own would be out by a quarter turn."""
-        if image_frame != self._child:
-            raise InputError(
-                f"{self.file} is for the frame {self._child}, but the images are in "
-                f"{image_frame or 'no frame'}; calibrate with that as the tracking base frame"
-            )
-        return (
-            self._kinematics.base_from(self._parent, joints) @ self._parent_from_camera.homogeneous
-        )
-
-
-def load_rig(setting: str, robot: Robot) -> dict[str, tuple[CameraEntry, Mount | None]]:
+def load_rig(
+    setting: str, robot: Robot, driver_file: str = ""
+) -> dict[str, tuple[CameraEntry, Mount | None]]:
     """A camera with no calibration serves the policy, and cannot serve perception."""
     if not setting:
         return {}
@@ -105,7 +90,7 @@ def load_rig(setting: str, robot: Robot) -> dict[str, tuple[CameraEntry, Mount |
         if bool(entry.info) != bool(entry.calibration) or (entry.depth and not entry.info):
             raise InputError(f"{path}: to locate objects, {name} needs both info and calibration")
         file = entry.calibration and path.parent / Path(entry.calibration).expanduser()
-        rig[name] = entry, Mount(file, robot) if file else None
+        rig[name] = entry, Mount(file, robot, driver_file) if file else None
     return rig
 
 

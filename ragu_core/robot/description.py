@@ -13,7 +13,11 @@ from ragu_core.errors import InputError, one_line, unknown
 from ragu_core.files import shipped
 from ragu_core.robot.robot_file import RobotFile
 from ragu_core.robot.safety import Safety
+from ragu_core.robot.urdf_file import read_urdf
 from ragu_core.schema import checked, read_yaml
+
+# A gripper's real stops lie a little past its URDF's limits: ALOHA's by 7% of its travel.
+_GRIPPER_SLACK = 0.25
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,8 @@ class Robot:
     name: str
     files: tuple[Path, Path]
     """The YAML file and the URDF."""
+    urdf: str
+    """The URDF's text, with any xacro macros expanded."""
     model: pin.Model
     period_ns: int
     joint_names: tuple[str, ...]
@@ -90,20 +96,15 @@ def load_robot(name_or_path: str) -> Robot:
         path = known[name_or_path]
     entry = checked(RobotFile, read_yaml(path), str(path))
     urdf = (path.parent / entry.urdf).resolve()
+    text = read_urdf(urdf, {key: str(value) for key, value in entry.xacro_arguments.items()})
     try:
-        model = pin.buildModelFromXML(urdf.read_text(encoding="utf-8-sig"))
-    except (OSError, ValueError) as error:
+        model = pin.buildModelFromXML(text)
+    except ValueError as error:
         raise InputError(f"{path}: cannot read its URDF {urdf}: {one_line(error)}") from error
 
-    grippers = [gripper for arm in entry.arms for gripper in (arm.gripper, *arm.fingers)]
-    for name in [*entry.joints, *(gripper.joint for gripper in grippers)]:
-        if not model.existJointName(name):
-            raise unknown(f"joint in {path}:", name, list(model.names)[1:])
-        if model.joints[model.getJointId(name)].nq != 1:
-            raise InputError(f"{urdf}: {name} must be a revolute or prismatic joint, with limits")
-    for arm in entry.arms:
-        if not model.existFrame(arm.tool_frame):
-            raise unknown(f"tool frame in {path}:", arm.tool_frame, (f.name for f in model.frames))
+    grippers = entry.grippers
+    _check_names(path, entry, model)
+    _check_limits(path, entry, model)
 
     names = list(entry.joints)
     for arm in entry.arms:
@@ -126,6 +127,7 @@ def load_robot(name_or_path: str) -> Robot:
     return Robot(
         name=entry.name,
         files=(path, urdf),
+        urdf=text,
         model=model,
         period_ns=round(1e9 / entry.rate_hz),
         joint_names=tuple(names),
@@ -151,3 +153,38 @@ def load_robot(name_or_path: str) -> Robot:
         _zero=vector(0.0, [gripper.closed for gripper in grippers]),
         _span=vector(1.0, [gripper.open - gripper.closed for gripper in grippers]),
     )
+
+
+def _check_names(path: Path, entry: RobotFile, model: pin.Model) -> None:
+    listed = [*entry.joints, *(gripper.joint for gripper in entry.grippers)]
+    for name in listed:
+        if not model.existJointName(name):
+            raise unknown(f"joint in {path}:", name, list(model.names)[1:])
+        if model.joints[model.getJointId(name)].nq != 1:
+            raise InputError(f"{path}: {name} must be a revolute or prismatic joint, with limits")
+    if len({arm.name for arm in entry.arms}) < len(entry.arms):
+        raise InputError(f"{path}: two arms have the same name")
+    for arm in entry.arms:
+        if not model.existFrame(arm.tool_frame):
+            raise unknown(f"tool frame in {path}:", arm.tool_frame, (f.name for f in model.frames))
+        for joint in joints_carrying(model, arm.tool_frame)[1:]:
+            if model.names[joint] not in listed:
+                raise InputError(
+                    f"{path}: {model.names[joint]} moves {arm.tool_frame}, but is not among the "
+                    "joints; list it, or make it a fixed joint in the URDF"
+                )
+
+
+def _check_limits(path: Path, entry: RobotFile, model: pin.Model) -> None:
+    ends = [(name, "home", joint.home, 0.0) for name, joint in entry.joints.items()]
+    for gripper in entry.grippers:
+        ends.append((gripper.joint, "closed", gripper.closed, _GRIPPER_SLACK))
+        ends.append((gripper.joint, "open", gripper.open, _GRIPPER_SLACK))
+    for name, key, value, slack in ends:
+        at = model.joints[model.getJointId(name)].idx_q
+        low, high = model.lowerPositionLimit[at], model.upperPositionLimit[at]
+        if not low - slack * (high - low) <= value <= high + slack * (high - low):
+            raise InputError(
+                f"{path}: {name} has {key}: {value:g}, outside its URDF limits of {low:g} to "
+                f"{high:g}; give it in radians or metres"
+            )

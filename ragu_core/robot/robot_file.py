@@ -33,9 +33,15 @@ class _ArmEntry(Record):
 class RobotFile(Record):
     name: str
     urdf: str
+    xacro_arguments: dict[str, str | bool | int | float] = Field(default_factory=dict)
     rate_hz: float = Field(ge=1, le=200)
     joints: dict[str, _JointEntry] = Field(min_length=1)
     arms: list[_ArmEntry] = Field(min_length=1)
     table_height_m: float
     operator_yaw_deg: float
     safety: SafetyEntry = SafetyEntry()
+
+    @property
+    def grippers(self) -> list[_GripperEntry]:
+        """Every arm's gripper and fingers."""
+        return [gripper for arm in self.arms for gripper in (arm.gripper, *arm.fingers)]

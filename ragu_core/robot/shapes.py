@@ -9,7 +9,7 @@ from ragu_core.robot.description import Robot
 
 def collision_shapes(robot: Robot) -> list[pin.GeometryObject]:
     """Other shapes are left out, so a maker's URDF loads without its mesh files."""
-    root = ElementTree.fromstring(robot.files[1].read_bytes())
+    root = ElementTree.fromstring(robot.urdf)
     for link in root.iter("link"):
         for collision in link.findall("collision"):
             if not any(collision.findall(f"geometry/{kind}") for kind in ("cylinder", "sphere")):

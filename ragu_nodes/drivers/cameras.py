@@ -9,10 +9,12 @@ from sensor_msgs.msg import CameraInfo
 
 from ragu_core.errors import RaguError
 from ragu_core.observing import Observer
-from ragu_core.perception.rig import CameraEntry, Mount, load_rig
+from ragu_core.perception.mount import Mount
+from ragu_core.perception.rig import CameraEntry, load_rig
 from ragu_nodes import images, messages, topics
 from ragu_nodes.drivers.pairing import pairing
 from ragu_nodes.node import RaguNode
+from ragu_nodes.static_frames import follow_static_frames
 from ragu_nodes.topics import Topic
 
 _FRAME_S = 0.5
@@ -21,6 +23,8 @@ _SILENT_NS = 2 * 10**9
 
 
 class CamerasNode(RaguNode):
+    """Listens to the cameras of the rig file, and publishes them under ragu's own names."""
+
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self._observer = Observer((), self.settings.policy.image_timeout_s)
@@ -29,7 +33,9 @@ class CamerasNode(RaguNode):
         self._subscribed: dict[str, tuple[bool, Any]] = {}
         self._heard_ns: dict[str, int] = {}
         self._sets: dict[str, tuple[Any, ...]] = {}
-        for camera, (entry, mount) in load_rig(self.settings.rig, self.robot).items():
+        rig = load_rig(self.settings.rig, self.robot, self.settings.driver.file)
+        follow_static_frames(self, [mount for _, mount in rig.values() if mount])
+        for camera, (entry, mount) in rig.items():
             self._hear(entry.color, partial(self._pass_on, topics.image(camera).publisher(self)))
             if not mount:
                 continue
@@ -86,4 +92,5 @@ class CamerasNode(RaguNode):
         if not matched or abs(now_ns - stamp_ns) > _SILENT_NS:
             raise RaguError(f"{' and '.join(entry.topics)} are not in step")
         joints = self._observer.joints_at(stamp_ns) if mount.moves else self.robot.home
-        publisher.publish(images.from_rgbd(stamp_ns, images.calibrated(mount, joints, *matched)))
+        frame = images.calibrated(entry, mount, joints, *matched)
+        publisher.publish(images.from_rgbd(stamp_ns, frame))

@@ -25,9 +25,10 @@ def run(arguments: argparse.Namespace) -> Report:
         name, recordings = source, metaworld_recordings(tasks, episodes=2 * arguments.demos)
     else:
         # A pool is shared with others, so it names its data set and not the path to it.
-        name, recordings = Path(source).resolve().name, open_data_set(source, robot)
+        name = Path(source).resolve().name
+        recordings = open_data_set(source, robot, arguments.topic)
     with replacing(arguments.output) as scratch:
-        pool = build_pool(recordings, category, name, arguments.demos)
+        pool = build_pool(recordings, category, name, arguments.demos, arguments.gripper)
         if arguments.reference is not None:
             pool = pool.with_reference(arguments.reference)
         pool.save(scratch)

@@ -19,12 +19,13 @@ from ragu_tools.report import Report
 from ragu_tools.workers import map_seeds
 
 _EPISODES = 300
+_WEIGHTS_BYTES = 2 * 2**20
 _PAIRS_AN_EPISODE = 200
 _RECORDED_PAIRS = 20_000
 
 
 def run(arguments: argparse.Namespace) -> Report:
-    with replacing(arguments.output) as scratch:
+    with replacing(arguments.output, _WEIGHTS_BYTES) as scratch:
         robot, shape, parts = (_recorded if arguments.data else _simulated)(arguments)
         if not parts:
             raise InputError("there is no successful episode to train on")

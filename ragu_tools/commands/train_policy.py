@@ -1,8 +1,6 @@
 """`ragu train policy`: a flow policy for any robot, or ACT for ALOHA, from scripted demos."""
 
 import argparse
-import shutil
-import tempfile
 from functools import partial
 from pathlib import Path
 
@@ -20,6 +18,8 @@ from ragu_sim.pushed_frames import in_turn
 from ragu_sim.tasks.catalogue import TASKS, on_task
 from ragu_tools.report import Report
 from ragu_tools.workers import map_seeds
+
+_WEIGHTS_BYTES = 4 * 2**20
 
 
 def run(arguments: argparse.Namespace) -> Report:
@@ -53,7 +53,7 @@ def _flow(arguments: argparse.Namespace, robot: Robot) -> int:
         steps=arguments.denoising_steps,
         width=arguments.width,
     )
-    with replacing(arguments.output) as scratch:
+    with replacing(arguments.output, _WEIGHTS_BYTES) as scratch:
         worker = partial(in_turn, arguments.scenes, shape)
         frames = join_frames(map_seeds(worker, _seeds(arguments, 5000), "demonstrating"))
         training = arguments.steps or 6000, arguments.seed, arguments.batch
@@ -65,7 +65,9 @@ def _act(arguments: argparse.Namespace) -> int:
     folder: Path = arguments.output
     if folder.exists():
         raise InputError(f"{folder} exists; an ACT checkpoint is a folder, so name a new one")
-    with replacing(folder) as placeholder, tempfile.TemporaryDirectory() as scratch:
+    with replacing(folder, _WEIGHTS_BYTES) as scratch:
+        scratch.unlink()
+        scratch.mkdir()
         worker = partial(on_task, arguments.scenes[0], demonstrate)
         demos = list(filter(None, map_seeds(worker, _seeds(arguments, 300), "demonstrating")))
         if not demos:
@@ -77,14 +79,11 @@ def _act(arguments: argparse.Namespace) -> int:
             np.array([demo.joints for demo in demos]),
             np.array([demo.commands for demo in demos]),
             np.array([demo.objects for demo in demos]),
-            Path(scratch),
+            scratch,
             steps=arguments.steps or 6000,
             seed=arguments.seed,
             joint_noise_rad=0.0 if arguments.no_joint_noise else 0.01,
         )
-        placeholder.unlink()
-        shutil.copytree(scratch, placeholder)
-        placeholder.chmod(0o755)
     return sum(len(demo.joints) for demo in demos)
 
 

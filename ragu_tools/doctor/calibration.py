@@ -9,16 +9,20 @@ from sensor_msgs.msg import JointState
 from ragu_core.arrays import Floats
 from ragu_core.errors import RaguError
 from ragu_core.perception.camera import RgbdFrame
+from ragu_core.perception.mount import Mount
 from ragu_core.perception.rig import load_rig
 from ragu_core.robot.description import Robot
 from ragu_core.robot.kinematics import Kinematics
 from ragu_core.settings import Settings
 from ragu_nodes import images
+from ragu_nodes.static_frames import follow_static_frames
 from ragu_tools.doctor import Finding
 from ragu_tools.doctor.traffic import Stream
+from ragu_tools.ros import ros_client
 
 _ON_TABLE_M, _LEAST_TABLE_SHARE, _MOST_TILT_DEG = 0.015, 0.1, 2.0
 _BEHIND_M, _MOST_SEEN_THROUGH = 0.03, 0.25
+_STATIC_FRAMES_S = 3.0
 
 
 def check_calibrations(
@@ -35,17 +39,27 @@ def check_calibrations(
     }
     known = all(name in positions for name in robot.joint_names)
     joints = robot.from_positions([*positions], [*positions.values()]) if known else None
-    for camera, (entry, mount) in load_rig(settings.rig, robot).items():
+    for camera, (entry, mount) in load_rig(settings.rig, robot, settings.driver.file).items():
         if not (mount and all(name in latest for name in entry.topics)):
             continue
         try:
             if mount.moves and joints is None:
                 raise RaguError("it moves with the arm, and there are no joint states")
             pose = robot.home if joints is None else joints
-            frame = images.calibrated(mount, pose, *(latest[name] for name in entry.topics))
+            _hear_static_frames(mount, latest[entry.color].header.frame_id)
+            frame = images.calibrated(entry, mount, pose, *(latest[name] for name in entry.topics))
             yield Finding(f"calibration of {camera}", True, verify(frame, robot, joints))
         except RaguError as error:
             yield Finding(f"calibration of {camera}", False, f"bad calibration: {error}")
+
+
+def _hear_static_frames(mount: Mount, image_frame: str) -> None:
+    """A calibration for the camera's body needs the camera's own transform to its images."""
+    if mount.knows(image_frame):
+        return
+    with ros_client("doctor_frames") as client:
+        follow_static_frames(client.node, [mount])
+        client.spin_until(lambda: mount.knows(image_frame), _STATIC_FRAMES_S)
 
 
 def verify(frame: RgbdFrame, robot: Robot, joints: Floats | None) -> str:

@@ -92,7 +92,9 @@ def _commanded(steps: list[Step]) -> Iterator[tuple[Step | None, str, int, list[
             yield step, task, key, words
             words = []
         elif step.call == "start" or (key and step.values is None):
-            task, key = step.text if step.call == "start" else task, 0
+            if step.call == "start":
+                task = step.text
+            key, words = 0, []
             yield None, task, key, []
     yield None, task, key, []
 

@@ -8,12 +8,15 @@ import numpy as np
 from rclpy.serialization import deserialize_message
 from sensor_msgs import msg as sensor_msgs
 
-from ragu_core.errors import InputError, unknown
-from ragu_core.perception.rig import load_rig
+from ragu_core.errors import unknown
+from ragu_core.perception.mount import Mount
+from ragu_core.perception.rig import CameraEntry, load_rig
 from ragu_core.robot.description import Robot
+from ragu_core.robot.joint_topics import JointTopics
 from ragu_core.settings import Settings
 from ragu_nodes import images, messages, topics
 from ragu_nodes.drivers.pairing import pairing
+from ragu_nodes.static_frames import STATIC_FRAMES
 from ragu_tools.replay.bag import Bag
 
 Reading = tuple[str, int, Callable[[], Any]]
@@ -29,30 +32,36 @@ class Sensors:
     `joints.ARM` where the messages leave the arm's prefix off the names."""
 
     def __init__(self, bag: Bag, robot: Robot, settings: Settings, mapping: Sequence[str]) -> None:
-        self._bag, self._robot, self._hardware = bag, robot, settings.hardware
-        own = [_JOINTS, *(topic.name for topic in _PLAIN.values())]
-        self._ours = {t: t for t in bag.types if t in own or topics.camera_of(t)}
-        self._prefixes: dict[str, str] = {}
+        self._bag, self._robot = bag, robot
         recorded_by_us = topics.RUN.name in bag.types
-        self._rig = {} if recorded_by_us else load_rig(settings.rig, robot)
+        # On hardware our driver shares /joint_states with the arm's own, and only ours was used.
+        self._only_our_joints = recorded_by_us and settings.hardware
+        self._rig = {} if recorded_by_us else load_rig(settings.rig, robot, settings.driver.file)
         named = [f"{camera}={entry.color}" for camera, (entry, _) in self._rig.items()]
-        pairs = dict(self._mapped(item) for item in (*named, *mapping))
-        self._ours = {
-            t: ours for t, ours in self._ours.items() if ours not in pairs.values()
-        } | pairs
+        mapped = [bag.mapped(item) for item in (*named, *mapping)]
+        joints = [pair for pair in mapped if pair[0].partition(".")[0] == "joints"]
+        self._states = JointTopics(bag, robot, joints, settings.driver.file)
+        pairs = {pair[1]: self._our_topic(*pair) for pair in mapped if pair not in joints}
+        own = {topic.name for topic in _PLAIN.values()}
+        unmapped = [t for t in bag.types if t in own or topics.camera_of(t)]
+        self._ours = {topic: topic for topic in unmapped if topic not in pairs.values()}
+        self._ours |= pairs | dict.fromkeys(self._states.names, _JOINTS)
+        for entry, mount in self._rig.values():
+            if mount:
+                self._prepare(entry, mount)
 
     def __iter__(self) -> Iterator[Reading]:
-        positions: dict[str, float] = {}
+        states = self._states.fresh()
         joints, frames = self._robot.home, list[Reading]()
         inlets: dict[str, Callable[[Any], None]] = {}
 
-        def keep(camera: str, mount: Any, *matched: Any) -> None:
-            frame = partial(images.calibrated, mount, joints, *matched)
+        def keep(camera: str, entry: CameraEntry, mount: Mount, *matched: Any) -> None:
+            frame = partial(images.calibrated, entry, mount, joints, *matched)
             frames.append((topics.rgbd(camera).name, messages.stamp_of(matched[0].header), frame))
 
         for camera, (entry, mount) in self._rig.items():
             if mount:
-                paired = pairing(len(entry.topics), partial(keep, camera, mount))
+                paired = pairing(len(entry.topics), partial(keep, camera, entry, mount))
                 inlets |= dict(zip(entry.topics, paired, strict=True))
         for topic, logged_ns, data in self._bag.serialized({*self._ours, *inlets}):
             if topic in inlets:
@@ -65,13 +74,10 @@ class Sensors:
                 yield ours, logged_ns, partial(str, self._bag.decoded(topic, data).data)
             elif ours == _JOINTS:
                 message = self._bag.decoded(topic, data)
-                if self._hardware and message.header.frame_id != topics.HARDWARE_FRAME:
+                if self._only_our_joints and message.header.frame_id != topics.HARDWARE_FRAME:
                     continue
-                # An arm and its gripper may report apart, so each joint keeps its last value.
-                names = (self._prefixes.get(topic, "") + name for name in message.name)
-                positions |= zip(names, message.position, strict=False)
-                if all(name in positions for name in self._robot.joint_names):
-                    joints = self._robot.from_positions([*positions], [*positions.values()])
+                if (heard := states.heard(topic, message)) is not None:
+                    joints = heard
                     yield ours, messages.stamp_in(data) or logged_ns, partial(np.array, joints)
             elif ours:
                 yield ours, messages.stamp_in(data) or logged_ns, partial(self._value, topic, data)
@@ -82,24 +88,15 @@ class Sensors:
             return messages.to_objects(message)
         return (images.to_rgb if self._bag.types[topic] in _IMAGES else images.to_rgbd)(message)
 
-    def _mapped(self, item: str) -> tuple[str, str]:
-        name, equals, topic = (part.strip() for part in item.partition("="))
-        if not equals:
-            raise InputError(f"--topic takes NAME=TOPIC, got {item[:100]!r}")
-        if topic not in self._bag.types:
-            raise unknown(f"topic in {self._bag.path}:", topic, self._bag.types)
-        section, _, arm = name.partition(".")
-        ours = (
-            topics.JOINT_STATES if section == "joints" else _PLAIN.get(name) or topics.image(name)
-        )
-        kind = self._bag.types[topic]
-        if not kind.endswith(("/" + ours.message.__name__, "/Compressed" + ours.message.__name__)):
-            raise InputError(
-                f"{topic} is a {kind}, but {name} needs the type {ours.message.__name__}"
-            )
-        if arm:
-            grippers = {a.name: self._robot.joint_names[a.gripper_index] for a in self._robot.arms}
-            if arm not in grippers:
-                raise unknown("arm", arm, grippers)
-            self._prefixes[topic] = "".join(grippers[arm].rpartition("/")[:2])
-        return topic, ours.name
+    def _our_topic(self, name: str, topic: str) -> str:
+        ours = _PLAIN.get(name) or topics.image(name)
+        self._bag.require_type(name, topic, ours.message.__name__)
+        return ours.name
+
+    def _prepare(self, entry: CameraEntry, mount: Mount) -> None:
+        """Check that a calibrated camera's topics are there, and give it its static frames."""
+        for topic in entry.topics:
+            if topic not in self._bag.types:
+                raise unknown(f"topic in {self._bag.path}:", topic, self._bag.types)
+        for topic, _, data in self._bag.serialized([STATIC_FRAMES]):
+            mount.add_static(self._bag.decoded(topic, data).transforms)
