@@ -1,11 +1,15 @@
 import json
+import re
 import shutil
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 import rclpy
 import tiny_models
 import torch
+from lerobot.policies.utils import prepare_observation_for_inference
 from live_graph import watching
 from rclpy.executors import SingleThreadedExecutor
 from safetensors.torch import load_file, save_file
@@ -69,21 +73,109 @@ def path_cost(robot, rows):
     return ((tool_path(chain_of(robot), rows).positions - targets) ** 2).sum()
 
 
+def lerobots_own(policy, before, after, joints, frames):
+    """The chunk of LeRobot's own inference, with the noise that we draw from a seed of 5."""
+    frames = {"observation.state": joints.astype(np.float32), **frames}
+    batch = before(prepare_observation_for_inference(frames, torch.device("cpu"), TASK))
+    torch.manual_seed(int(np.random.default_rng(5).integers(2**63)))
+    return after(policy.eval().predict_action_chunk(batch))[0].numpy()
+
+
+def keyed(frames):
+    return {f"observation.images.{camera}": frame for camera, frame in frames.items()}
+
+
+def random_frames(cameras, height, width):
+    pixels = np.random.default_rng(0).integers(0, 256, (len(cameras), height, width, 3), np.uint8)
+    return dict(zip(cameras, pixels, strict=True))
+
+
+def joint_values(robot):
+    """A data set's states: round the home pose, with the gripper anywhere."""
+    rng, shape = np.random.default_rng(0), (500, len(robot.home))
+    return np.where(robot.is_gripper, rng.random(shape), robot.home + rng.uniform(-0.4, 0.4, shape))
+
+
 @pytest.mark.parametrize("kind", ["act", *FLOWS])
 def test_zero_guidance_equals_lerobots_own_output(saved, franka, seen, kind):
-    folder, original, before, after = saved(kind)
-    batch = {
-        f"observation.images.{c}": torch.tensor(i).permute(2, 0, 1) / 255
-        for c, i in seen.images.items()
-    }
-    batch |= {"observation.state": torch.tensor(seen.joints, dtype=torch.float32), "task": TASK}
-    batch = before(batch)
-    torch.manual_seed(int(np.random.default_rng(5).integers(2**63)))
-    theirs = after(original.predict_action_chunk(batch))[0].numpy()
+    folder, *parts = saved(kind)
+    theirs = lerobots_own(*parts, seen.joints, keyed(seen.images))
     guide = None if kind == "act" else steering(franka, weight=0)
     np.testing.assert_array_equal(
         load(folder, franka).sample(seen, np.random.default_rng(5), guide), theirs
     )
+
+
+@pytest.mark.parametrize(
+    ("kind", "cameras", "renamed"),
+    [
+        *((kind, ("external", "wrist"), 2) for kind in FLOWS),
+        ("smolvla", ("external",), 1),
+        ("smolvla", ("external", "camera2"), 1),
+        ("smolvla", ("external", "wrist", "camera3"), 2),
+        ("smolvla", ("camera1", "camera2"), 0),
+        ("groot", ("external", "wrist"), 0),
+    ],
+)
+def test_a_fine_tune_with_its_base_models_features_equals_lerobots_own_output(
+    franka, tmp_path, monkeypatch, kind, cameras, renamed
+):
+    stale = tiny_models.base_features(6 if kind == "smolvla" else 32, 8, 224)
+    original = tiny_models.build(kind, tmp_path / "parts", monkeypatch, 8, stale)
+    rename_map = {
+        f"observation.images.{camera}": f"observation.images.camera{number}"
+        for number, camera in enumerate(cameras[:renamed], 1)
+    }
+    values = joint_values(franka)
+    processors = tiny_models.save(original, tmp_path, values, values, cameras, rename_map)
+    policy = load(tmp_path, franka)
+    assert sorted(policy.cameras) == sorted(cameras)
+    for size in ((480, 640), (360, 640)):
+        frames = random_frames(cameras, *size)
+        np.testing.assert_array_equal(
+            policy.sample(Observation(0, franka.home, frames, TASK), np.random.default_rng(5)),
+            lerobots_own(original, *processors, franka.home, keyed(frames)),
+        )
+
+
+def test_a_bare_image_key_must_be_mapped_and_then_equals_lerobots_own_output(franka, tmp_path):
+    declared = tiny_models.features(8)
+    inputs = declared["input_features"]
+    inputs["observation.image"] = inputs.pop("observation.images.external")
+    del inputs["observation.images.wrist"]
+    original, values = (
+        tiny_models.build("smolvla", tmp_path, None, 8, declared),
+        joint_values(franka),
+    )
+    processors = tiny_models.save(original, folder := tmp_path / "saved", values, values, ())
+    with pytest.raises(InputError, match=r"policy.cameras: observation.image=CAMERA"):
+        load(folder, franka)
+    frames = random_frames(["wrist"], 48, 64)
+    policy = load(folder, franka, cameras="observation.image=wrist")
+    np.testing.assert_array_equal(
+        policy.sample(Observation(0, franka.home, frames, TASK), np.random.default_rng(5)),
+        lerobots_own(original, *processors, franka.home, {"observation.image": frames["wrist"]}),
+    )
+
+
+def test_with_no_image_statistics_the_user_settles_which_cameras_there_were(franka, tmp_path):
+    policy = tiny_models.build("smolvla", tmp_path, None, 8, tiny_models.base_features(6, 8, 256))
+    values, renamed = joint_values(franka), {"observation.images.top": "observation.images.camera1"}
+    tiny_models.save(policy, folder := tmp_path / "saved", values, values, (), renamed)
+    assert load(folder, franka).cameras == ("top", "camera2")
+    assert load(folder, franka, cameras="camera2=none").cameras == ("top",)
+    assert load(folder, franka, cameras="camera2=a,camera3=b").cameras == ("top", "a", "b")
+
+
+def test_act_scales_a_larger_frame_and_refuses_another_shape(saved, franka, seen):
+    policy, rng = load(saved("act")[0], franka), np.random.default_rng(0)
+    doubled = {name: image.repeat(2, 0).repeat(2, 1) for name, image in seen.images.items()}
+    larger = policy.sample(replace(seen, images=doubled), rng)
+    np.testing.assert_allclose(larger, policy.sample(seen, rng), atol=1e-5)
+    with pytest.raises(InputError, match=r"external is 64 x 36, but .* trained on 64 x 64"):
+        policy.sample(replace(seen, images=random_frames(policy.cameras, 36, 64)), rng)
+    with pytest.raises(InputError, match="leaves out wrist"):
+        load(saved("act")[0], franka, cameras="wrist=none")
 
 
 @pytest.mark.parametrize("kind", FLOWS)
@@ -129,7 +221,7 @@ def test_droid_velocities_and_gripper_become_joint_vectors(franka):
     actions = np.zeros((3, 8))
     actions[:, 0], actions[2, 1], actions[:, 7] = 1.0, 2.0, [0, 0, 1]
     moved = space.joints(actions, franka.home) - franka.home
-    np.testing.assert_allclose(moved[:, [0, 1, 7]], [[0.04, 0, 0], [0.08, 0, 0], [0.1, 0.04, -1]])
+    np.testing.assert_allclose(moved[:, [0, 1, 7]], [[0.04, 0, 0], [0.08, 0, 0], [0.12, 0.04, -1]])
     assert space.state(franka.home)[7] == 0
 
 
@@ -198,3 +290,68 @@ def test_joints_and_cameras_must_match_the_robot(saved, franka, aloha):
     with pytest.raises(InputError, match="images are external, wrist"):
         load(folder, franka, cameras="top=external")
     assert load(folder, franka, cameras="external=side").cameras == ("side", "wrist")
+
+
+@pytest.mark.parametrize("kind", ["smolvla", "pi05", "groot"])
+def test_statistics_in_degrees_are_refused_whatever_the_kind(saved, franka, tmp_path, kind):
+    degrees = np.degrees(joint_values(franka))
+    tiny_models.save(saved(kind)[1], tmp_path, degrees, degrees)
+    with pytest.raises(InputError, match="in degrees; ragu runs only radians"):
+        load(tmp_path, franka)
+
+
+@pytest.mark.parametrize(
+    ("options", "settings", "cause"),
+    [
+        ({"action_feature_names": [*"xyz", "qx", "qy", "qz", "qw", "gripper"]}, {}, "tool pose"),
+        ({"use_relative_actions": True}, {"actions": "relative"}, "set it to absolute"),
+    ],
+)
+def test_a_config_that_contradicts_the_settings_is_refused(
+    franka, tmp_path, monkeypatch, options, settings, cause
+):
+    policy = tiny_models.build("pi05", tmp_path / "parts", monkeypatch, 8, **options)
+    tiny_models.save(policy, tmp_path, joint_values(franka), joint_values(franka))
+    with pytest.raises(InputError, match=cause):
+        load(tmp_path, franka, **settings)
+
+
+@pytest.mark.parametrize(
+    ("file", "content", "cause"),
+    [
+        ("config.json", {"model_type": "Gr00tN1d7"}, "NVIDIA's own layout"),
+        ("config.json", {"paligemma_variant": "gemma_2b"}, "name it as openpi:CONFIG:"),
+        ("config.json", {"type": "act"}, "before LeRobot had processors"),
+        ("checkpoints/last/pretrained_model/config.json", {}, "did you mean .*pretrained_model"),
+    ],
+)
+def test_a_folder_of_another_format_is_named(franka, tmp_path, file, content, cause):
+    (tmp_path / file).parent.mkdir(parents=True, exist_ok=True)
+    (tmp_path / file).write_text(json.dumps(content))
+    with pytest.raises(InputError, match=cause):
+        load(tmp_path, franka)
+
+
+def test_a_lora_adapter_is_refused_until_it_is_merged_as_the_docs_say(
+    saved, franka, seen, tmp_path, monkeypatch
+):
+    peft = pytest.importorskip("peft")
+    base, original, *processors = saved("smolvla")
+    folder = shutil.copytree(base, tmp_path / "my_adapter")
+    (folder / "model.safetensors").unlink()
+    tuned = type(original).from_pretrained(base)
+    tuned.name_or_path, tuned.config.use_peft = str(base), True
+    lora = peft.LoraConfig(r=2, target_modules=["state_proj"], init_lora_weights=False)
+    peft.get_peft_model(tuned, lora).save_pretrained(folder)
+    tuned.config.save_pretrained(folder)
+    with pytest.raises(InputError, match="LoRA"):
+        load(folder, franka)
+
+    page = (Path(__file__).parents[1] / "docs" / "policies.md").read_text()
+    monkeypatch.chdir(tmp_path)
+    exec(re.search(r"```python\n(import shutil.*?)```", page, re.DOTALL)[1], {})
+    np.testing.assert_allclose(
+        load(tmp_path / "my_policy", franka).sample(seen, np.random.default_rng(5)),
+        lerobots_own(tuned, *processors, seen.joints, keyed(seen.images)),
+        atol=1e-4,
+    )

@@ -1,13 +1,14 @@
 import contextlib
 import re
 import threading
+import time
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from conftest import RAGU
 from live_graph import ragu_up, running, watching
-from openpi_client import msgpack_numpy
+from openpi_client import image_tools, msgpack_numpy
 from openpi_client.websocket_client_policy import WebsocketClientPolicy
 from test_guidance import straight_routes
 from websockets.exceptions import InvalidStatus
@@ -17,7 +18,9 @@ from websockets.sync.server import serve
 from ragu_core.configuration import configure
 from ragu_core.errors import InputError, RaguError
 from ragu_core.planner import Planner
+from ragu_core.policies.interface import Observation
 from ragu_core.policies.loading import load_policy
+from ragu_core.robot.description import load_robot
 from ragu_core.robot.kinematics import Kinematics
 from ragu_core.serving.server import PolicyServer
 
@@ -87,6 +90,7 @@ def test_openpis_own_client_gets_actions_and_clear_errors(address, seen):
             "not numbers",
         ),
         ({"ragu": {"routes": {"paths": np.zeros(3)}}}, "shape"),
+        ({"ragu": {"commanded": np.zeros(3)}}, "commanded must be 8 finite numbers"),
     ):
         with pytest.raises(RuntimeError, match=cause):
             WebsocketClientPolicy(address).infer(request | change)
@@ -99,6 +103,60 @@ def test_a_web_page_and_the_wrong_robot_are_refused(address, aloha):
         Planner(aloha, configure({"robot": "aloha", "policy.server": address}))
 
 
+def test_a_server_that_reads_the_actions_otherwise_than_stated_is_refused(franka, address):
+    with pytest.raises(InputError, match="has actions absolute, not droid-velocity"):
+        Planner(franka, configure({"policy.server": address, "policy.actions": "droid-velocity"}))
+
+
+def test_one_arm_with_a_many_fingered_hand_is_served_its_whole_observation():
+    class Recording:
+        cameras, needs_objects, denoises = (), False, False
+
+        def sample(self, observation, rng, guide=None):
+            self.seen = observation
+            return np.tile(observation.joints, (4, 1))
+
+    both, policy = load_robot("gr1"), Recording()
+    robot = replace(both, arms=both.arms[:1])
+    joints, commanded, correction = np.random.default_rng(0).random((3, len(robot.home)))
+    seen = Observation(
+        0, joints, {}, "", commanded=commanded, correction=correction, interrupted=True
+    )
+    with in_thread(PolicyServer(robot, policy, robot.period_s).listen("127.0.0.1", 0)) as listening:
+        settings = configure({"policy.server": listening, "guidance.enabled": False})
+        rows = Planner(robot, settings).sampler.sample(seen, None, False)
+    np.testing.assert_array_equal(rows[0], joints)
+    np.testing.assert_array_equal(policy.seen.commanded, commanded)
+    np.testing.assert_array_equal(policy.seen.correction, correction)
+    assert policy.seen.interrupted
+
+
+def test_a_stock_server_compiles_before_the_run_and_gets_frames_as_openpi_sends_them(franka):
+    requests = []
+
+    def stock(connection):
+        connection.send(msgpack_numpy.packb({}))
+        for message in connection:
+            time.sleep(0 if requests else 1.2)
+            requests.append(msgpack_numpy.unpackb(message))
+            connection.send(msgpack_numpy.packb({"actions": np.zeros((15, 8))}))
+
+    rng = np.random.default_rng(0)
+    frames = {
+        "external": rng.integers(0, 256, (720, 1280, 3), np.uint8),
+        "wrist": rng.integers(0, 256, (480, 640, 3), np.uint8),
+    }
+    with in_thread(serve(stock, "127.0.0.1", 0)) as listening:
+        changes = {"policy.server": listening, "policy.server_timeout_s": 1}
+        planner = Planner(franka, configure(changes, method="ik-rule"))
+        assert len(requests) == 1
+        planner.plan(Observation(0, franka.home, frames, ""))
+    for key, camera in (("exterior_image_1_left", "external"), ("wrist_image_left", "wrist")):
+        np.testing.assert_array_equal(
+            requests[1][f"observation/{key}"], image_tools.resize_with_pad(frames[camera], 224, 224)
+        )
+
+
 def test_a_stock_openpi_server_is_driven_unguided_in_droids_conventions(franka, seen):
     requests = []
 
@@ -108,7 +166,7 @@ def test_a_stock_openpi_server_is_driven_unguided_in_droids_conventions(franka, 
             requests.append(msgpack_numpy.unpackb(message))
             actions = np.tile([0.5, 0, 0, 0, 0, 0, 0, 1.0], (15, 1))
             connection.send(
-                msgpack_numpy.packb({"actions": actions}) if len(requests) == 1 else "Trace\nBoom"
+                msgpack_numpy.packb({"actions": actions}) if len(requests) < 3 else "Trace\nBoom"
             )
 
     with in_thread(serve(stock, "127.0.0.1", 0)) as listening:
@@ -126,8 +184,7 @@ def test_a_stock_openpi_server_is_driven_unguided_in_droids_conventions(franka, 
             planner.plan(seen)
     assert chunk.stamps_ns[-1] == pytest.approx(10**9)
     np.testing.assert_allclose((chunk.nominal[-1] - seen.joints)[[0, 7]], [0.3, -1], atol=1e-3)
-    assert requests[0]["observation/gripper_position"] == pytest.approx([0], abs=1e-3)
-    np.testing.assert_array_equal(requests[0]["observation/wrist_image_left"], seen.images["wrist"])
+    assert requests[1]["observation/gripper_position"] == pytest.approx([0], abs=1e-3)
 
 
 def test_the_arm_holds_while_the_server_is_away_and_moves_when_it_is_back(franka, tmp_path):

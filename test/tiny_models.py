@@ -162,8 +162,9 @@ def shrink_groot(patch, folder):
     return {"base_model_path": str(folder / "base"), "use_bf16": False}
 
 
-def build(kind, folder, patch, width, **options):
-    """A policy with random weights, whose other parts are kept in `folder`."""
+def build(kind, folder, patch, width, declared=None, **options):
+    """A policy with random weights, whose other parts are kept in `folder`. `declared` replaces
+    its config's features."""
     torch.manual_seed(0)
     if kind == "act":
         small = {"dim_model": 16, "dim_feedforward": 16, "n_encoder_layers": 1, "use_vae": False}
@@ -174,9 +175,8 @@ def build(kind, folder, patch, width, **options):
         options = (
             shrink_groot(patch, folder) if kind == "groot" else shrink_pi(kind, patch, folder)
         ) | options
-    config = make_policy_config(
-        kind, chunk_size=ROWS, n_action_steps=ROWS, device="cpu", **features(width), **options
-    )
+    options |= declared or features(width)
+    config = make_policy_config(kind, chunk_size=ROWS, n_action_steps=ROWS, device="cpu", **options)
     return get_policy_class(kind)(config)
 
 
@@ -212,16 +212,8 @@ def smolvla_fine_tune(folder, robot, cameras=CAMERAS, step_rad=0.02):
     renamed to the first of those. Run it with `policy.actions: relative`: each row is then within
     a few `step_rad` of the arm, with the gripper open.
     """
-    torch.manual_seed(0)
     width, rng = len(robot.home), np.random.default_rng(0)
-    config = make_policy_config(
-        "smolvla",
-        chunk_size=ROWS,
-        n_action_steps=ROWS,
-        device="cpu",
-        **base_features(6, width, 256),
-        **smolvla_options(folder / "parts"),
-    )
+    policy = build("smolvla", folder / "parts", None, width, base_features(6, width, 256))
     states = np.clip(robot.home + rng.normal(0, 0.3, (500, width)), robot.lower, robot.upper)
     steps = rng.normal(0, step_rad, (500, width))
     actions = np.where(robot.is_gripper, 1 - np.abs(steps), steps - steps.mean(axis=0))
@@ -229,6 +221,5 @@ def smolvla_fine_tune(folder, robot, cameras=CAMERAS, step_rad=0.02):
         f"observation.images.{camera}": f"observation.images.camera{number}"
         for number, camera in enumerate(cameras, 1)
     }
-    policy = get_policy_class("smolvla")(config)
     save(policy, folder / "checkpoint", states, actions, cameras, rename_map)
     return folder / "checkpoint"

@@ -1,4 +1,5 @@
-# The conventions of openpi's DROID policies.
+# The conventions of openpi's DROID policies, which know a Franka with a Robotiq gripper.
+robot: franka-robotiq
 policy:
   actions: droid-velocity
   tracking_gain: 0.2

@@ -1,14 +1,15 @@
 """What a policy's numbers mean as motion: absolute, relative to the chunk's start, or DROID's
 velocities; and which way round its gripper is."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from ragu_core.arrays import Floats
 from ragu_core.errors import InputError
-from ragu_core.policies.interface import ActionMap, Guide
+from ragu_core.policies.interface import ActionMap, Guide, Observation
 from ragu_core.robot.description import Robot
 from ragu_core.settings import PolicySettings
 
@@ -23,8 +24,15 @@ Steer = Callable[[Floats, Floats, float], Floats]
 
 @dataclass(frozen=True)
 class ActionSpace:
+    """Converts between the robot's joint vectors and a policy's state and actions."""
+
     robot: Robot
     settings: PolicySettings
+
+    @property
+    def kind(self) -> str:
+        """`policy.actions`. Hardware never runs with that unstated."""
+        return "absolute" if self.settings.actions == "unstated" else self.settings.actions
 
     def state(self, joints: Floats) -> Floats:
         """A joint vector as the policy expects it; or, applied to its gripper actions, as we do."""
@@ -40,9 +48,8 @@ class ActionSpace:
                 f"of {width}"
             )
         if self._is_velocity:
-            # DROID's controller shrinks the whole action if any joint's is over 1.
-            largest = np.abs(actions * ~self.robot.is_gripper).max(axis=1, keepdims=True)
-            actions = np.where(self.robot.is_gripper, actions, actions / np.maximum(largest, 1))
+            # Each joint alone, as openpi's DROID client does.
+            actions = np.where(self.robot.is_gripper, actions, np.clip(actions, -1, 1))
         return self._linear(actions, present)
 
     def steer(self, guide: Guide, to_actions: ActionMap, present: Floats) -> Steer:
@@ -74,27 +81,33 @@ class ActionSpace:
                 return wanted
             return np.where(summed, np.diff(wanted * spread, axis=0, prepend=0) / scale, wanted)
 
+        # In the model's units: where DROID's actions are clipped, and where the model's own are.
+        ends = [(end - to_actions.offset) / scale for end in (-1, 1)]
+        low, high = np.where(summed, np.sort(ends, axis=0), [[[-np.inf]], [[np.inf]]])
+        if to_actions.clipped:
+            low, high = np.maximum(low, -1), np.minimum(high, 1)
+
         def change_within_bounds(chunk: Floats, velocity: Floats, time: float) -> Floats:
             """What lies past a bound is not motion, so clip and guide in turn."""
             clean = start = chunk + (1 - time) * velocity
             touched = np.zeros((len(chunk), 1), bool)
             for _ in range(_CLIP_ROUNDS):
-                clean = np.clip(clean, -1, 1)
+                clean = np.clip(clean, low, high)
                 step = (1 - time) * change(chunk, (clean - chunk) / (1 - time), time)
                 clean, touched = clean + step, touched | step.any(axis=1, keepdims=True)
             return touched * (clean - start) / (1 - time)
 
-        return change_within_bounds if to_actions.clipped else change
+        return change_within_bounds if to_actions.clipped or self._is_velocity else change
 
     @property
     def _is_velocity(self) -> bool:
-        return self.settings.actions == "droid-velocity"
+        return self.kind == "droid-velocity"
 
     def _linear(self, actions: Floats, present: Floats) -> Floats:
         arm = actions
         if self._is_velocity:
             arm = self.settings.tracking_gain * DROID_STEP_RAD * np.cumsum(actions, axis=0)
-        if self.settings.actions != "absolute":
+        if self.kind != "absolute":
             arm = present + arm
         return np.where(self.robot.is_gripper, self.state(actions), arm)
 
@@ -110,12 +123,31 @@ def probed(unnormalise: Callable[[Floats], Floats], shape: tuple[int, ...]) -> A
     return ActionMap(offset, 2 * half, clipped=not np.allclose(double, 4 * half, atol=1e-4))
 
 
-def camera_names(settings: PolicySettings, keys: tuple[str, ...]) -> dict[str, str]:
-    """Our camera for each of a policy's image keys. A key that is not mapped keeps its name."""
+def blank_observation(joints: Floats, cameras: Iterable[str], instruction: str = "") -> Observation:
+    """For a trial run of a policy with no camera at hand."""
+    images = {camera: np.zeros((224, 224, 3), np.uint8) for camera in cameras}
+    return Observation(0, joints, images, instruction)
+
+
+def camera_names(
+    settings: PolicySettings, keys: tuple[str, ...], optional: tuple[str, ...] = ()
+) -> dict[str, str]:
+    """Our camera for each of a policy's image keys. A key that is not mapped keeps its name, and
+    one of the `optional` ones that is mapped to `none` is left out."""
     mapped = settings.camera_map()
     if stray := [key for key in mapped if key not in keys]:
         raise InputError(
             f"policy.cameras names {stray[0]!r}, but the policy's images are "
             f"{', '.join(keys) or 'none'}"
         )
-    return {key: mapped.get(key, key) for key in keys}
+    cameras = {key: mapped.get(key, key) for key in keys if mapped.get(key) != "none"}
+    needed = [key for key in keys if key not in cameras and (key not in optional or not cameras)]
+    if needed:
+        raise InputError(f"policy.cameras leaves out {needed[0]}, which the policy needs")
+    for key, camera in cameras.items():
+        if not re.fullmatch(r"\w+", camera):
+            raise InputError(
+                f"no camera can be called {camera!r}; say which of yours gives that image, as "
+                f"policy.cameras: {key}=CAMERA"
+            )
+    return cameras

@@ -1,5 +1,6 @@
 """The bundled flow-matching policy: its weights file, and sampling from it."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
@@ -7,10 +8,12 @@ import torch
 
 from ragu_core.arrays import Floats
 from ragu_core.errors import InputError
+from ragu_core.policies.action_space import camera_names
 from ragu_core.policies.camera_encoder import shrink
 from ragu_core.policies.flow_network import FlowNetwork, FlowShape
 from ragu_core.policies.interface import ActionMap, Guide, Observation, Velocity, integrate
 from ragu_core.robot.description import Robot
+from ragu_core.settings import PolicySettings
 from ragu_core.tensor_file import TensorFormat
 from ragu_core.weights import read_weights, write_weights
 
@@ -18,21 +21,25 @@ _FORMAT = TensorFormat("flow-policy", 2, FlowShape, oldest=1)
 
 
 class FlowPolicy:
+    """A policy from `ragu train policy`. Its file says what its numbers mean."""
+
     needs_objects, denoises = False, True
 
-    def __init__(self, network: FlowNetwork) -> None:
+    def __init__(self, network: FlowNetwork, cameras: Mapping[str, str] | None = None) -> None:
+        """`cameras` gives our camera for each of the network's, if the names differ."""
         self._network = network.eval()
+        self._cameras = [cameras[key] if cameras else key for key in network.shape.cameras]
 
     @property
     def cameras(self) -> tuple[str, ...]:
-        return self._network.shape.cameras
+        return tuple(dict.fromkeys(self._cameras))
 
     @torch.inference_mode()
     def sample(
         self, observation: Observation, rng: np.random.Generator, guide: Guide | None = None
     ) -> Floats:
         network, shape = self._network, self._network.shape
-        images = np.stack([shrink(observation.images[c], shape.image_px) for c in shape.cameras])
+        images = np.stack([shrink(observation.images[c], shape.image_px) for c in self._cameras])
         joints = torch.tensor(observation.joints, dtype=torch.float32)
         words = torch.from_numpy(shape.bag_of(observation.instruction)).float()
         context, _ = network.context(torch.from_numpy(images)[None], joints[None], words[None])
@@ -54,7 +61,12 @@ class FlowPolicy:
         write_weights(_FORMAT, path, self._network.shape, self._network)
 
     @classmethod
-    def load(cls, path: Path, robot: Robot) -> "FlowPolicy":
+    def load(cls, path: Path, robot: Robot, settings: PolicySettings) -> "FlowPolicy":
+        if settings.actions not in ("unstated", "absolute") or settings.gripper != "open-high":
+            raise InputError(
+                f"{path} gives absolute actions and an open-high gripper, not {settings.actions} "
+                f"and {settings.gripper}; leave policy.actions and policy.gripper unset"
+            )
         network = read_weights(_FORMAT, path, FlowNetwork)
         shape = network.shape
         if shape.joint_names != robot.joint_names or not np.isclose(shape.period_s, robot.period_s):
@@ -63,4 +75,4 @@ class FlowPolicy:
                 f"Hz, but {robot.name} has {', '.join(robot.joint_names)} at "
                 f"{1 / robot.period_s:g} Hz"
             )
-        return cls(network)
+        return cls(network, camera_names(settings, shape.cameras))

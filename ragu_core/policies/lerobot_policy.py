@@ -9,34 +9,29 @@ import torch
 
 from ragu_core.arrays import Floats
 from ragu_core.errors import InputError
-from ragu_core.policies.action_space import ActionSpace, Steer, camera_names, probed
+from ragu_core.policies.action_space import ActionSpace, Steer, probed
 from ragu_core.policies.interface import Guide, Observation
+from ragu_core.policies.lerobot_cameras import CameraInputs
 from ragu_core.policies.lerobot_checkpoint import load_checkpoint
 from ragu_core.policies.seams import seeded, steering_denoise_step, steering_groot
+from ragu_core.policies.training_data import Spread, check_actions, check_names, check_state
 
 STATE, OBJECTS, ACTION = "observation.state", "observation.environment_state", "action"
-IMAGES = "observation.images."
 
 
 class LeRobotPolicy:
+    """A checkpoint that gets what LeRobot's own inference would give it, or is refused."""
+
     def __init__(self, folder: Path, space: ActionSpace) -> None:
         self._folder, self._space = folder, space
         self._checkpoint = load_checkpoint(folder)
         self._config = config = self._checkpoint.policy.config
-        self._check_joints()
-        # A checkpoint may rename the data set's cameras to its own, and pad with empty ones.
-        renamed = {
-            new: old
-            for step in self._checkpoint.before.steps
-            for old, new in getattr(step, "rename_map", {}).items()
-        }
-        self._image_sizes = {
-            renamed.get(key, key).removeprefix(IMAGES): feature.shape[1:]
-            for key, feature in config.image_features.items()
-            if "empty_camera" not in key and (key in renamed or not renamed)
-        }
-        self._cameras = camera_names(space.settings, tuple(self._image_sizes))
-        self.cameras = tuple(dict.fromkeys(self._cameras.values()))
+        try:
+            self._check_joints()
+        except InputError as error:
+            raise InputError(f"{folder}: {error}") from error
+        self._images = CameraInputs(self._checkpoint, space.settings)
+        self.cameras = self._images.names
         self.needs_objects = OBJECTS in config.input_features
         self.denoises = config.type != "act"
 
@@ -83,26 +78,35 @@ class LeRobotPolicy:
                     f"{self._folder} takes {width / 3:g} object positions, and "
                     f"{len(observation.objects)} arrived"
                 )
-        for key, size in self._image_sizes.items():
-            image = torch.tensor(observation.images[self._cameras[key]]).permute(2, 0, 1) / 255
-            batch[IMAGES + key] = torch.nn.functional.interpolate(image[None], size, mode="area")[0]
-        return batch
+        return batch | self._images.batch(observation.images)
 
     def _check_joints(self) -> None:
-        config, robot = self._config, self._space.robot
-        # pi0 and its kin declare a state as wide as their padding when the data set gave none.
-        padded = {STATE: getattr(config, "max_state_dim", None)}
-        for key, feature in (config.input_features | config.output_features).items():
-            if key in (STATE, ACTION) and feature.shape[0] not in (
-                len(robot.home),
-                padded.get(key),
-            ):
-                raise InputError(
-                    f"{self._folder}: its {key} is {feature.shape[0]} wide, but {robot.name} has "
-                    f"{len(robot.home)} joints"
-                )
-        names = tuple(getattr(config, "action_feature_names", None) or ())
-        if set(names) == set(robot.joint_names) and names != robot.joint_names:
+        checkpoint, robot, kind = self._checkpoint, self._space.robot, self._space.kind
+        check_names(robot, checkpoint.action_names, velocities=kind == "droid-velocity")
+        state, actions = self._spread(STATE), self._spread(ACTION)
+        if state:
+            check_state(robot, state)
+        if checkpoint.adds_state and kind != "absolute":
             raise InputError(
-                f"{self._folder} orders the joints {', '.join(names)}, unlike {robot.name}"
+                f"its own post-processor gives joint targets, but policy.actions is {kind}; set it "
+                "to absolute"
             )
+        # Offsets are normalised by their own statistics in some checkpoints, and not in others.
+        if actions and not checkpoint.adds_state:
+            check_actions(robot, actions, state, kind)
+
+    def _spread(self, key: str) -> Spread | None:
+        """The statistics of the state or the actions, once their width is known to be right."""
+        config, robot = self._config, self._space.robot
+        feature = (config.input_features | config.output_features).get(key)
+        if not feature:
+            return None
+        spread = Spread.of(self._checkpoint.statistics.get(key, {}))
+        # A fine-tune declares its base model's state, and pi0 may declare its padding.
+        width = len(spread.mean) if spread else feature.shape[0]
+        is_padding = not spread and key == STATE and width == getattr(config, "max_state_dim", None)
+        if width != len(robot.home) and not is_padding:
+            raise InputError(
+                f"its {key} is {width} wide, but {robot.name} has {len(robot.home)} joints"
+            )
+        return spread

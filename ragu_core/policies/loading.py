@@ -28,7 +28,7 @@ def load_policy(settings: PolicySettings, robot: Robot) -> Policy:
         path = _download(name)
     if not name or not path.exists():
         raise InputError(f"no policy at {name!r}; set policy.checkpoint")
-    return LeRobotPolicy(path, space) if path.is_dir() else FlowPolicy.load(path, robot)
+    return LeRobotPolicy(path, space) if path.is_dir() else FlowPolicy.load(path, robot, settings)
 
 
 def _download(name: str) -> Path:

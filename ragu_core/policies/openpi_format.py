@@ -4,24 +4,38 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from PIL import Image
 
+from ragu_core.arrays import Pixels
 from ragu_core.errors import InputError
 from ragu_core.policies.action_space import ActionSpace, camera_names
 from ragu_core.policies.interface import Observation
 
 _DROID_IMAGES = {"exterior_image_1_left": "external", "wrist_image_left": "wrist"}
 _ALOHA_IMAGES = ("cam_high", "cam_left_wrist", "cam_right_wrist")
+_SIDE_PX = 224
 
 
 def openpi_cameras(space: ActionSpace) -> dict[str, str]:
     """Our camera for each of openpi's image keys."""
     if len(space.robot.arms) > 1:
-        return camera_names(space.settings, _ALOHA_IMAGES)
+        return camera_names(space.settings, _ALOHA_IMAGES, optional=_ALOHA_IMAGES[1:])
     return _DROID_IMAGES | {
         key: name
         for key, name in camera_names(space.settings, tuple(_DROID_IMAGES)).items()
         if name != key
     }
+
+
+def letterboxed(image: Pixels) -> Pixels:
+    """A frame scaled and padded as openpi's models take it, and as its own clients send it."""
+    height, width = image.shape[:2]
+    shrink = max(height, width) / _SIDE_PX
+    size = int(width / shrink), int(height / shrink)
+    square = Image.new("RGB", (_SIDE_PX, _SIDE_PX))
+    corner = (_SIDE_PX - size[0]) // 2, (_SIDE_PX - size[1]) // 2
+    square.paste(Image.fromarray(image).resize(size, Image.Resampling.BILINEAR), corner)
+    return np.asarray(square)
 
 
 def to_openpi(
@@ -51,8 +65,8 @@ def from_openpi(
             images = {name: np.transpose(request["images"][name], (1, 2, 0)) for name in cameras}
         else:
             state = np.empty(len(is_gripper))
-            state[~is_gripper] = np.reshape(request["observation/joint_position"], len(state) - 1)
-            state[is_gripper] = np.reshape(request["observation/gripper_position"], 1)
+            for key, part in (("joint", ~is_gripper), ("gripper", is_gripper)):
+                state[part] = np.reshape(request[f"observation/{key}_position"], part.sum())
             images = {name: np.asarray(request[f"observation/{name}"]) for name in cameras}
     except KeyError as error:
         raise InputError(f"the request has no {error}") from error

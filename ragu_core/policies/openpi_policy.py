@@ -14,8 +14,18 @@ from ragu_core.policies.interface import Guide, Observation
 from ragu_core.policies.openpi_format import openpi_cameras, to_openpi
 from ragu_core.policies.seams import seeded, steering_denoise_step
 
+# The conventions of openpi's own DROID configs. Nothing in their checkpoints gives them.
+_DROID_ACTIONS = {
+    "pi0_droid": "droid-velocity",
+    "pi05_droid": "droid-velocity",
+    "pi05_droid_finetune": "droid-velocity",
+    "pi05_full_droid_finetune": "absolute",
+}
+
 
 class OpenpiPolicy:
+    """One of openpi's PyTorch models, with guidance inside its denoising loop."""
+
     needs_objects, denoises = False, True
 
     def __init__(self, policy: Any, space: ActionSpace) -> None:
@@ -31,6 +41,12 @@ class OpenpiPolicy:
                 f"{folder} has no model.safetensors; only openpi's PyTorch models can be guided, "
                 "and openpi has a script that converts its JAX ones"
             )
+        if not any(folder.glob("assets/**/norm_stats.json")):
+            raise InputError(
+                f"{folder} has no statistics under assets/; openpi's converter leaves them behind, "
+                "so copy that folder from the JAX checkpoint"
+            )
+        _check_conventions(config_name, space)
         try:
             from openpi.policies.policy_config import create_trained_policy
             from openpi.training.config import get_config
@@ -40,6 +56,8 @@ class OpenpiPolicy:
             ) from error
         try:
             config = get_config(config_name)
+            if not hasattr(config.model, "pytorch_compile_mode"):
+                raise ValueError("it needs a pi0 or pi0.5 model, and openpi of 2026-02-12 or later")
             model = dataclasses.replace(config.model, pytorch_compile_mode=None)
             return cls(
                 create_trained_policy(dataclasses.replace(config, model=model), folder), space
@@ -68,3 +86,14 @@ class OpenpiPolicy:
         with seeded(rng), steering:
             reply = self._policy.infer(to_openpi(self._space, observation, self._cameras))
         return self._space.joints(np.asarray(reply["actions"], float), present)
+
+
+def _check_conventions(config_name: str, space: ActionSpace) -> None:
+    settings, actions = space.settings, _DROID_ACTIONS.get(config_name)
+    if actions and (space.kind, settings.gripper) != (actions, "open-low"):
+        raise InputError(
+            f"{config_name} needs policy.actions: {actions} and policy.gripper: open-low; "
+            "config/examples/pi05_droid.yaml has DROID's settings"
+        )
+    if "aloha" in config_name and settings.gripper != "open-high":
+        raise InputError(f"{config_name} needs policy.gripper: open-high, as ALOHA's is open at 1")

@@ -2,7 +2,7 @@
 
 import uuid
 from contextlib import ExitStack
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
@@ -12,13 +12,15 @@ from websockets.sync.connection import Connection
 
 from ragu_core.arrays import Floats
 from ragu_core.errors import InputError, RaguError, one_line
-from ragu_core.policies.action_space import ActionSpace
+from ragu_core.policies.action_space import ActionSpace, blank_observation
 from ragu_core.policies.interface import Observation
-from ragu_core.policies.openpi_format import openpi_cameras, to_openpi
+from ragu_core.policies.openpi_format import letterboxed, openpi_cameras, to_openpi
 from ragu_core.retrieval.routes import Routes
 from ragu_core.robot.description import Robot
 from ragu_core.serving import wire
 from ragu_core.settings import PolicySettings, Settings
+
+_WARM_UP_TIMEOUT_S = 180.0
 
 
 class LinkError(RaguError):
@@ -26,6 +28,8 @@ class LinkError(RaguError):
 
 
 class RemoteSampler:
+    """Asks a server for each chunk. Making one waits until the server answers at full speed."""
+
     def __init__(self, robot: Robot, settings: Settings) -> None:
         self._robot, self._settings, self._address = robot, settings, settings.policy.server
         self._connection: Connection | None = None
@@ -40,18 +44,28 @@ class RemoteSampler:
         self.cameras = tuple(dict.fromkeys(self._cameras.values()))
         self.needs_objects = bool(self._ours.get("needs_objects"))
         self.start(seed=0)
+        if not self._ours:
+            # JAX compiles on the first request, which takes far longer than a chunk may.
+            blank = blank_observation(robot.home, self.cameras)
+            self._exchange(to_openpi(self._space, blank, self._cameras), _WARM_UP_TIMEOUT_S)
 
     def start(self, seed: int) -> None:
         self._episode = {"id": uuid.uuid4().hex, "seed": seed}
         self.chosen: int | None = None
 
     def sample(self, observation: Observation, routes: Routes | None, corrected: bool) -> Floats:
+        if not self._ours:
+            images = {name: letterboxed(observation.images[name]) for name in self.cameras}
+            observation = replace(observation, images=images)
         request = to_openpi(self._space, observation, self._cameras)
         if self._ours:
             request["ragu"] = {
                 **self._episode,
                 "stamp_ns": observation.stamp_ns,
                 "objects": observation.objects,
+                "commanded": observation.commanded,
+                "correction": observation.correction,
+                "interrupted": observation.interrupted,
                 "corrected": corrected,
                 "guidance": self._settings.guidance.model_dump(),
                 "routes": asdict(routes) if routes else None,
@@ -80,6 +94,7 @@ class RemoteSampler:
                 compression=None,
                 proxy=None,
                 open_timeout=timeout_s,
+                ping_interval=None,  # a server that is compiling answers no ping
                 close_timeout=0.1,
                 max_size=wire.MAX_MESSAGE_BYTES,
             )
@@ -94,6 +109,8 @@ class RemoteSampler:
             "joint_names": list(self._robot.joint_names),
             "period_s": self._settings.policy.period_s(self._robot.period_s),
         }
+        if self._settings.policy.actions != "unstated" and "actions" in ours:
+            expected["actions"] = self._settings.policy.actions
         wrong = [key for key, value in expected.items() if ours and ours.get(key) != value]
         if wrong or (self._settings.guidance.enabled and not ours.get("denoises")):
             self.close()
@@ -104,12 +121,12 @@ class RemoteSampler:
             )
         return ours
 
-    def _exchange(self, request: dict[str, Any] | None) -> dict[str, Any]:
+    def _exchange(self, request: dict[str, Any] | None, timeout_s: float = 0) -> dict[str, Any]:
         assert self._connection
         try:
             if request:
                 self._connection.send(wire.pack(request))
-            reply = self._connection.recv(self._settings.policy.server_timeout_s)
+            reply = self._connection.recv(timeout_s or self._settings.policy.server_timeout_s)
         except (OSError, WebSocketException) as error:
             # A late answer must never be taken for the answer to the next request.
             self.close()

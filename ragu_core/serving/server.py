@@ -12,10 +12,11 @@ import numpy as np
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.server import Server, ServerConnection, serve
 
+from ragu_core.arrays import Floats
 from ragu_core.control.chunk import MAX_ROWS
 from ragu_core.errors import InputError, RaguError, one_line
 from ragu_core.guidance.steering import compile_kernels
-from ragu_core.policies.action_space import ActionSpace
+from ragu_core.policies.action_space import ActionSpace, blank_observation
 from ragu_core.policies.interface import Policy
 from ragu_core.policies.openpi_format import from_openpi
 from ragu_core.retrieval.routes import Routes
@@ -29,7 +30,13 @@ _EPISODES_KEPT = 16
 
 
 class PolicyServer:
-    def __init__(self, robot: Robot, policy: Policy, period_s: float) -> None:
+    """Serves one policy to any number of clients, each episode with its own guidance."""
+
+    def __init__(
+        self, robot: Robot, policy: Policy, period_s: float, actions: str = "absolute"
+    ) -> None:
+        """`actions` is how the policy's are being read, for a client to compare with its own."""
+        self._actions = actions
         self._robot, self._policy, self._period_s = robot, policy, period_s
         self._space = ActionSpace(robot, PolicySettings())
         self._lock = threading.Lock()
@@ -37,6 +44,9 @@ class PolicyServer:
         self._samplers: dict[str, LocalSampler] = {}
         if policy.denoises:
             compile_kernels(robot)
+        if not policy.needs_objects:
+            # A model's first chunk can take longer than a client waits.
+            policy.sample(blank_observation(robot.home, policy.cameras), np.random.default_rng(0))
 
     def listen(self, host: str, port: int) -> Server:
         """Call `serve_forever` on the result."""
@@ -62,6 +72,7 @@ class PolicyServer:
             "version": wire.VERSION,
             "joint_names": self._robot.joint_names,
             "period_s": self._period_s,
+            "actions": self._actions,
             "cameras": self._policy.cameras,
             "needs_objects": self._policy.needs_objects,
             "denoises": self._policy.denoises,
@@ -83,7 +94,14 @@ class PolicyServer:
         try:
             ours = request.get("ragu") or {"id": "", "seed": 0, "guidance": {"enabled": False}}
             objects = np.asarray(ours.get("objects", ()), float).reshape(-1, 3)
-            seen = replace(seen, stamp_ns=int(ours.get("stamp_ns", 0)), objects=objects)
+            seen = replace(
+                seen,
+                stamp_ns=int(ours.get("stamp_ns", 0)),
+                objects=objects,
+                commanded=self._joint_vector(ours, "commanded"),
+                correction=self._joint_vector(ours, "correction"),
+                interrupted=bool(ours.get("interrupted")),
+            )
             routes = Routes(**ours["routes"]) if ours.get("routes") else None
             sampler = self._sampler(str(ours["id"]), int(ours["seed"]), ours["guidance"])
         except (TypeError, ValueError, KeyError, AttributeError, OverflowError) as error:
@@ -91,6 +109,14 @@ class PolicyServer:
         rows = sampler.sample(seen, routes, bool(ours.get("corrected")))[: MAX_ROWS - 1]
         timing = {"infer_ms": 1000 * (time.perf_counter() - started)}
         return {"actions": rows, "chosen": sampler.chosen, "server_timing": timing}
+
+    def _joint_vector(self, ours: dict[str, Any], key: str) -> Floats | None:
+        if ours.get(key) is None:
+            return None
+        vector = np.asarray(ours[key], float)
+        if vector.shape != self._robot.home.shape or not np.isfinite(vector).all():
+            raise ValueError(f"{key} must be {len(self._robot.home)} finite numbers")
+        return vector
 
     def _sampler(self, episode: str, seed: int, guidance: object) -> LocalSampler:
         sampler = self._samplers.pop(episode, None)

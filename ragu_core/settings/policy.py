@@ -1,5 +1,6 @@
 """The policy, and how its chunks are read."""
 
+from pathlib import Path
 from typing import Literal
 
 from ragu_core.errors import InputError
@@ -13,9 +14,13 @@ class PolicySettings(Record):
     )
     server: str = setting("", "Ask this server, such as `ws://127.0.0.1:8000`, for the chunks.")
     server_timeout_s: float = setting(2.0, "A slower answer counts as a dropped link.", 0.05, 60)
-    cameras: str = setting("", "The policy's images as `key=camera,...`, where the names differ.")
-    actions: Literal["absolute", "relative", "droid-velocity"] = setting(
-        "absolute", "What its arm actions are, once its own post-processing is done."
+    cameras: str = setting(
+        "", "The policy's images as `key=camera,...`, where the names differ; or `key=none`."
+    )
+    actions: Literal["unstated", "absolute", "relative", "droid-velocity"] = setting(
+        "unstated",
+        "What its arm actions are, once its own post-processing is done. Hardware needs it "
+        "stated; elsewhere `unstated` means `absolute`.",
     )
     tracking_gain: float = setting(0.2, "Share of a DROID action covered in a tick.", 0.01, 1)
     gripper: Literal["open-high", "open-low"] = setting(
@@ -29,6 +34,16 @@ class PolicySettings(Record):
 
     def period_s(self, robot_period_s: float) -> float:
         return 1 / self.rate_hz if self.rate_hz else robot_period_s
+
+    def require_actions(self) -> None:
+        """For hardware, where a guess could swing the arm. ragu's own files state their own."""
+        path = Path(self.checkpoint).expanduser()
+        is_foreign = self.checkpoint and not (path.suffix == ".safetensors" or path.is_file())
+        if self.actions == "unstated" and (self.server or is_foreign):
+            raise InputError(
+                f"a real arm needs to know what the actions of {self.server or self.checkpoint} "
+                "are; set policy.actions to absolute, relative or droid-velocity"
+            )
 
     def camera_map(self) -> dict[str, str]:
         pairs = [listed(item, "=") for item in listed(self.cameras)]

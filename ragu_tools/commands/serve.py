@@ -4,6 +4,7 @@ import argparse
 import contextlib
 import signal
 
+from ragu_core.policies.action_space import ActionSpace
 from ragu_core.policies.loading import load_policy
 from ragu_core.robot.description import load_robot
 from ragu_core.serving.server import PolicyServer
@@ -17,7 +18,8 @@ def run(arguments: argparse.Namespace) -> Report:
     settings = settings_from(arguments, None)
     robot = load_robot(settings.robot)
     policy = load_policy(settings.policy, robot)
-    server = PolicyServer(robot, policy, settings.policy.period_s(robot.period_s))
+    period_s = settings.policy.period_s(robot.period_s)
+    server = PolicyServer(robot, policy, period_s, ActionSpace(robot, settings.policy).kind)
     with server.listen(arguments.host, arguments.port) as listener:
         address = f"ws://{arguments.host}:{listener.socket.getsockname()[1]}"
         print(f"serving {settings.policy.checkpoint} on {address}", flush=True)
