@@ -1,6 +1,5 @@
 """Spreading episodes over the machine's cores, or a cluster's, with a progress bar."""
 
-import atexit
 import multiprocessing
 import os
 import signal
@@ -11,6 +10,7 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import AbstractContextManager, ExitStack, closing
 from functools import partial
+from multiprocessing.util import Finalize
 from typing import Any, TypeVar
 
 from tqdm import tqdm
@@ -99,5 +99,12 @@ def _run(make_worker: MakeWorker[T], item: Any) -> T:
         stack = ExitStack()
         with loading_for_good():
             _work = stack.enter_context(make_worker())
-        atexit.register(stack.close)
+        # Unlike atexit, this runs before MuJoCo's own exit hook has shut its display.
+        Finalize(None, _retire, (stack,), exitpriority=0)
     return _work(item)
+
+
+def _retire(stack: ExitStack) -> None:
+    global _work
+    _work = None
+    stack.close()

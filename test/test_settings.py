@@ -36,6 +36,7 @@ def test_a_file_as_windows_saves_it_reads_like_a_clean_one(tmp_path, encoding):
         ("guidance: {tube_m: .nan}", "guidance.tube_m"),
         ("guidance:\n  tube_m: 0,03", "0,03"),
         ("guidance: {weight: on}", "cannot be true"),
+        ("perception: {cameras: [front, side]}", 'in quotes, as "front,side"'),
         ("task: a\ntask: b", "'task' appears twice"),
         ("guidance: {weight: 1}\nguidance.weight: 2", "set twice"),
         ("a: &a [1]\nb: *a", "aliases"),

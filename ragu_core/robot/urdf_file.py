@@ -25,7 +25,8 @@ def _expanded(file: Path, arguments: Mapping[str, str]) -> str:
 
         return xacro.process_file(str(file), mappings=dict(arguments)).toxml()
     except Exception as error:  # a macro can raise anything
+        cause = one_line(getattr(error, "exc", None) or error)
         raise InputError(
-            f"xacro cannot expand {file} ({one_line(error)}); source the workspace that has its "
+            f"xacro cannot expand {file} ({cause}); source the workspace that has its "
             "packages and set xacro_arguments, or run xacro yourself and name the URDF it writes"
         ) from error

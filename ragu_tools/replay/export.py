@@ -1,6 +1,10 @@
 """A recorded run as a LeRobot data set: one frame for each command, with the corrections in it."""
 
+import os
+import sys
 from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -17,13 +21,25 @@ from ragu_tools.replay.sensors import Sensors
 from ragu_tools.replay.steps import Step, in_order
 
 _JOINTS, _CHUNKS = topics.JOINT_STATES.name, topics.CORRECTED_CHUNK.name
+_SUCCESS = "is_episode_successful"
+
+
+@dataclass
+class _Stretch:
+    """Ticks that followed chunks with no break: one episode of the data set."""
+
+    task: str
+    seed: int
+    ticks: list[tuple[Step, int, str]] = field(default_factory=list)
+    """Each with its chunk's checksum, and the words heard since the tick before."""
+    interrupted: bool = False
 
 
 def export(path: Path, output: Path) -> tuple[int, int]:
     """Returns the numbers of episodes and of frames."""
     if output.exists():
         raise InputError(f"{output} exists already; export to a new folder")
-    with open_bag(path) as bag, replacing(output) as scratch:
+    with open_bag(path) as bag, replacing(output) as scratch, _quietly():
         if not (run := bag.run()):
             raise InputError(f"{path} was not recorded by ragu, so it holds no commands")
         robot, data, episodes, frames = load_robot(run.settings.robot), None, 0, 0
@@ -51,52 +67,75 @@ def _frames(bag: Bag, run: RecordedRun, robot: Robot) -> Iterator[dict[str, Any]
     def seen(step: Step) -> list[tuple[str, int]]:
         return [(topic, index.at(topic, step.now_ns) or 0) for topic in (_JOINTS, *cameras)]
 
-    kept = list(_commanded(steps))
-    inputs = Inputs(sensors, index, (use for step, *_ in kept if step for use in seen(step)))
-    chunks = (bag.decoded(topic, data) for topic, _, data in bag.serialized([_CHUNKS]))
+    stretches = _stretches(steps)
+    uses = (use for each in stretches for step, *_ in each.ticks for use in seen(step))
+    inputs = Inputs(sensors, index, uses)
+    chunks = _decoded(bag, _CHUNKS)
+    failed = {each.seed for each in _decoded(bag, topics.SIM_OUTCOME.name) if not each.success}
+    names = [f"observation.images.{topics.camera_of(topic)}" for topic in cameras]
     playing: Chunk | None = None
     playing_key = 0
-    for step, task, key, words in kept:
-        if not step:
-            yield None
-            continue
-        if key != playing_key:
-            found = next((m for m in chunks if messages.checksum(m) == key), None)
-            if not found:
-                raise InputError(f"{bag.path} lacks a chunk that the arm followed")
-            playing, playing_key = messages.to_chunk(robot, found), key
-        assert playing
-        joints, *pictures = (inputs.take(*use) for use in seen(step))
-        names = (f"observation.images.{topics.camera_of(topic)}" for topic in cameras)
-        yield {
-            "task": task,
-            "feedback": "; ".join(words),
-            "observation.state": joints.astype(np.float32),
-            "action": np.asarray(step.values, np.float32),
-            "correction": playing.residual_at(step.now_ns + robot.period_ns).astype(np.float32),
-            **dict(zip(names, pictures, strict=True)),
-        }
+    for stretch in stretches:
+        for step, key, words in stretch.ticks:
+            if key != playing_key:
+                found = next((m for m in chunks if messages.checksum(m) == key), None)
+                if not found:
+                    raise InputError(f"{bag.path} lacks a chunk that the arm followed")
+                playing, playing_key = messages.to_chunk(robot, found), key
+            assert playing
+            joints, *pictures = (inputs.take(*use) for use in seen(step))
+            correction = playing.residual_at(step.now_ns + robot.period_ns)
+            yield {
+                "task": stretch.task,
+                "feedback": words,
+                "observation.state": joints.astype(np.float32),
+                "action": np.asarray(step.values, np.float32),
+                "correction": correction.astype(np.float32),
+                _SUCCESS: np.array([not (stretch.interrupted or stretch.seed in failed)]),
+                **dict(zip(names, pictures, strict=True)),
+            }
+        yield None
 
 
-def _commanded(steps: list[Step]) -> Iterator[tuple[Step | None, str, int, list[str]]]:
-    """Each tick that followed a chunk, with its task, that chunk and the words since the last."""
-    task, key, words = "", 0, list[str]()
+def _decoded(bag: Bag, topic: str) -> Iterator[Any]:
+    return (bag.decoded(topic, data) for _, _, data in bag.serialized([topic]))
+
+
+def _stretches(steps: list[Step]) -> list[_Stretch]:
+    stretches, key, words = [_Stretch("", 0)], 0, list[str]()
     for step in steps:
-        if step.call == "hear":
+        current = stretches[-1]
+        if step.call == "hear" and step.text:
             words.append(step.text)
         elif step.node != "control":
             continue
         elif step.call == "chunk":
             key = dict(step.used)[_CHUNKS]
         elif step.call == "tick" and key and step.values is not None:
-            yield step, task, key, words
+            current.ticks.append((step, key, "; ".join(words)))
             words = []
-        elif step.call == "start" or (key and step.values is None):
-            if step.call == "start":
-                task = step.text
-            key, words = 0, []
-            yield None, task, key, []
-    yield None, task, key, []
+        elif step.call in ("start", "resume") or (key and step.values is None):
+            current.interrupted = step.call not in ("start", "done")
+            source = (
+                (step.text, step.seed) if step.call == "start" else (current.task, current.seed)
+            )
+            stretches.append(_Stretch(*source))
+            key, words = 0, []  # words that no frame followed belong to no later episode
+    return [each for each in stretches if each.ticks]
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """LeRobot and its encoder print pages on success, some of it from C. Failures still raise."""
+    sys.stderr.flush()
+    original = os.dup(2)
+    with Path(os.devnull).open("w") as nowhere, redirect_stdout(nowhere), redirect_stderr(nowhere):
+        os.dup2(nowhere.fileno(), 2)
+        try:
+            yield
+        finally:
+            os.dup2(original, 2)
+            os.close(original)
 
 
 def _create(folder: Path, robot: Robot, frame: dict[str, Any]) -> Any:
@@ -106,6 +145,7 @@ def _create(folder: Path, robot: Robot, frame: dict[str, Any]) -> Any:
     joints = {"dtype": "float32", "shape": robot.home.shape, "names": list(robot.joint_names)}
     features: dict[str, Any] = dict.fromkeys(("observation.state", "action", "correction"), joints)
     features["feedback"] = {"dtype": "string", "shape": (1,), "names": None}
+    features[_SUCCESS] = {"dtype": "bool", "shape": (1,), "names": None}
     for key, value in frame.items():
         if key.startswith("observation.images."):
             axes = ["height", "width", "channels"]
@@ -113,4 +153,6 @@ def _create(folder: Path, robot: Robot, frame: dict[str, Any]) -> Any:
     fps = round(1 / robot.period_s)
     # The usual AV1 encoder takes the highest real-time priority, above a robot's own controller.
     video = RGBEncoderConfig(vcodec="h264", crf=20)
-    return LeRobotDataset.create("local/ragu", fps, features, folder, robot.name, rgb_encoder=video)
+    return LeRobotDataset.create(
+        "local/ragu", fps, features, folder, robot.name, video_backend="pyav", rgb_encoder=video
+    )
