@@ -1,7 +1,8 @@
 """What a piece of feedback means, once it has been understood."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from enum import Enum
 
 Triple = tuple[float, float, float]
@@ -35,22 +36,37 @@ class Feedback:
     exact: tuple[bool, ...] = (False,) * 6
     """For each of those six numbers, whether the operator stated it. The rest are usual steps."""
     reason: str = ""
-    """Why it was refused."""
+    """Why it was refused, or what else the operator should know."""
+    clears_stop: bool = False
+    """True for the word "resume" itself. "Go on" and the like end only a wait."""
+
+    def moving(self, offset: Sequence[float]) -> "Feedback":
+        """The same, with this translation and rotation: six numbers."""
+        x, y, z, roll, pitch, yaw = (round(float(value), 9) + 0.0 for value in offset)
+        return replace(self, translation_m=(x, y, z), rotation_rad=(roll, pitch, yaw))
 
     def __str__(self) -> str:
         if self.kind == Kind.REFUSE:
             return f"nothing moves: {self.reason}"
-        moves = [
-            f"{abs(value) * scale:.3g} {unit} {names[value < 0]}"
-            for values, scale, unit, axes in (
-                (self.translation_m, 100, "cm", _TRANSLATIONS),
-                (self.rotation_rad, 180 / math.pi, "degrees", _ROTATIONS),
-            )
-            for value, names in zip(values, axes, strict=True)
-            if value
-        ]
-        meaning = ", ".join(moves) or self.kind.value
+        meaning = describe([*self.translation_m, *self.rotation_rad])
+        if self.kind != Kind.CORRECT:
+            meaning = f"{self.kind.value}: {meaning}" if meaning else self.kind.value
+        if self.reason:
+            meaning += f" ({self.reason})"
         return f"{self.arm} arm: {meaning}" if self.arm else meaning
+
+
+def describe(offset: Sequence[float]) -> str:
+    """A translation and a rotation, six numbers, in words. Empty if they are all zero."""
+    return ", ".join(
+        f"{abs(value) * scale:.3g} {unit} {names[bool(value < 0)]}"
+        for values, scale, unit, axes in (
+            (offset[:3], 100, "cm", _TRANSLATIONS),
+            (offset[3:], 180 / math.pi, "degrees", _ROTATIONS),
+        )
+        for value, names in zip(values, axes, strict=True)
+        if abs(value) > 1e-6
+    )
 
 
 def refusal(reason: str) -> Feedback:

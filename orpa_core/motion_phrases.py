@@ -27,6 +27,12 @@ from orpa_core.vocabulary import (
 
 STEP_M = 0.02
 STEP_RAD = math.radians(10)
+_DEGREES = {"@small", AMOUNT_MARK, "off", "to", "drifting", "drifted", *TURNED, *TILTED}
+# As in "right away", "go right up", "the right way" and "go up, right".
+_NOT_A_DIRECTION = re.compile(
+    r"\bright +(?:away|ahead|up|down|back|over|forward|to|toward\S*|by the)\b"
+    r"|(?<!to )(?<!toward )(?<!towards )\bthe right\b|\w ?[,.!;:] ?right\W*$"
+)
 
 
 @dataclass(frozen=True)
@@ -46,6 +52,8 @@ def parse_motion(text: str) -> tuple[tuple[float, ...], tuple[bool, ...]]:
         text = re.sub(pattern, replacement, text)
     if re.search(r"\bright now\b|\bback (?:up|off)\b", text):
         raise UnclearError("'right now' and 'back up' each have two meanings")
+    if _NOT_A_DIRECTION.search(text):
+        raise UnclearError("that 'right' may not be a direction; say 'go right' or 'too right'")
 
     moves: list[_Move] = []
     for clause in re.split(r"[,;:.!&+]|\b(?:and|then|but|also|plus)\b", text):
@@ -136,6 +144,8 @@ def _describes(word: str, around: set[str]) -> bool | None:
         raise UnclearError("it could be a report or a request")
     if word in ORDERS or around & {*COMMANDS, "further", "farther"}:
         return False
+    if word in ("right", "close", "near") and around & STATES and not around & _DEGREES:
+        raise UnclearError(f"that may be praise; say 'too {word}' if it is not")
     if around & STATES or (word in PLACES and around & {*SIZES, AMOUNT_MARK}):
         return True
     if word in PLACES or around & {"going", "moving", "so", "as", "far"}:

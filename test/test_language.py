@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from orpa_core.feedback import Kind
-from orpa_core.language import understand
+from orpa_core.language import understand, understand_urgent
 from orpa_core.repeats import Repeats
 
 
@@ -115,6 +115,60 @@ def test_what_is_in_doubt_moves_nothing_and_says_why(text):
     assert feedback.kind == Kind.REFUSE
     assert feedback.reason
     assert not any([*feedback.translation_m, *feedback.rotation_rad])
+
+
+ALARMS = """whoa; Woah!; whoa whoa whoa; no no no; NO!; no, no; nooo; nonono; don't move; DO NOT MOVE;
+    dont move it; stpo; sotp; stp; tsop; srop; s t o p; hlat; freez; watch out; oh no; careful!;
+    help; ouch; aaah; it's going to hit; turn it off; e-stop; that's enough; hey, don't"""
+PAUSES = """wait wait; wait, wait, wait!; hold it; hold it right there; hold still; stay there;
+    hang on hang on; one sec"""
+PRAISE = """that's the right way; it's going the right way; it's just right; that's about right;
+    you're right; go ahead; go right ahead; right away; right, right; ok right; yeah, right;
+    right then; right you are; it is right; that's close; still right; right over it; right on;
+    all right; good, right; the right one; spot on; right back; go up, right; about right"""
+
+
+def phrases(text):
+    return [phrase.strip() for phrase in text.split(";")]
+
+
+@pytest.mark.parametrize("text", phrases(ALARMS))
+def test_a_cry_of_alarm_stops(text):
+    assert understand(text).kind == understand_urgent(text).kind == Kind.STOP
+
+
+@pytest.mark.parametrize("text", phrases(PAUSES))
+def test_a_request_to_hold_still_pauses(text):
+    assert understand(text).kind == Kind.WAIT
+
+
+@pytest.mark.parametrize("text", phrases(PRAISE))
+def test_praise_and_fillers_neither_move_nor_stop_the_arm(text):
+    assert understand(text).kind in (Kind.GOOD, Kind.RESUME, Kind.REFUSE)
+
+
+@pytest.mark.parametrize(
+    ("text", "centimetres"),
+    [
+        ("Right, go up", (0, 0, 2)),
+        ("right go up a bit", (0, 0, 1)),
+        ("All right. Lower.", (0, 0, -2)),
+        ("go ahead and move left", (0, 2, 0)),
+        ("right, 3 cm", (0, -3, 0)),
+        ("no, right", (0, -2, 0)),
+        ("right and up", (0, -2, 2)),
+        ("it's a bit right", (0, 1, 0)),
+        ("half a cm right", (0, -0.5, 0)),
+    ],
+)
+def test_right_is_a_direction_only_where_it_is_meant_as_one(text, centimetres):
+    assert 100 * np.array(understand(text).translation_m) == pytest.approx(centimetres)
+
+
+def test_only_the_word_resume_clears_a_stop():
+    said = ("Resume, please", "keep going", "go on", "continue", "go ahead")
+    assert [understand_urgent(text).clears_stop for text in said] == [True, *[False] * 4]
+    assert understand_urgent("go left") is None
 
 
 def test_no_jumble_of_known_words_crashes_or_exceeds_one_corrections_limit():
