@@ -45,6 +45,9 @@ class Feedback:
         x, y, z, roll, pitch, yaw = (round(float(value), 9) + 0.0 for value in offset)
         return replace(self, translation_m=(x, y, z), rotation_rad=(roll, pitch, yaw))
 
+    def noting(self, remark: str) -> "Feedback":
+        return replace(self, reason=f"{self.reason}; {remark}" if self.reason else remark)
+
     def __str__(self) -> str:
         if self.kind == Kind.REFUSE:
             return f"nothing moves: {self.reason}"

@@ -4,12 +4,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ragu_core.demos.categories import category_named
+from ragu_core.demos.named_pools import METAWORLD, open_pool
 from ragu_core.demos.pool import Pool, build_pool
 from ragu_core.demos.sources import open_data_set
 from ragu_core.errors import InputError
 from ragu_core.guidance.steering import Course, Steering
 from ragu_core.policies.interface import ActionMap, Guide, integrate
 from ragu_core.retrieval.prune import prune
+from ragu_core.retrieval.reach import Reach
 from ragu_core.retrieval.routes import Routes
 from ragu_core.retrieval.warp import warp
 from ragu_core.robot.chain import chain_of
@@ -29,9 +31,14 @@ __all__ = [
 ]
 
 
-def pool_from(folder: str, category: str = "pick-and-place") -> Pool:
-    """A pool from a data set in any format that `ragu pool build` reads."""
-    return build_pool(open_data_set(folder), category_named(category), folder)
+def pool_from(source: str, category: str = "pick-and-place", robot: Robot | None = None) -> Pool:
+    """A pool file, or a pool from a data set in any format that `ragu pool build` reads.
+
+    `robot` is the one that made the data set, if that holds joints and not poses.
+    """
+    if source.startswith(METAWORLD) or source.endswith((".pool", ".safetensors")):
+        return open_pool(source)
+    return build_pool(open_data_set(source, robot), category_named(category), source)
 
 
 def retrieve(
@@ -45,9 +52,16 @@ def retrieve(
     waypoints = np.asarray(waypoints_m, float)
     if waypoints.shape != (2, 3):
         raise InputError(f"the waypoints have shape {waypoints.shape}; expected (2, 3)")
-    start = Kinematics(robot).tool_position(np.asarray(joints, float))
-    paths = warp(pool.paths, start, waypoints, PerceptionSettings().path_clearance_m)
-    return prune(Routes(paths, reference=pool.index.reference), top_k)
+    reach, present = Reach(robot), np.asarray(joints, float)
+    arm = reach.best_arm(present, waypoints)
+    start = reach.tool(arm, present)
+    category, clearance_m = (
+        category_named(pool.index.category),
+        PerceptionSettings().path_clearance_m,
+    )
+    paths = warp(pool.paths, start, waypoints, clearance_m, category.lifts)
+    routes = Routes(paths, reference=pool.index.reference, category=category.name, arm=arm)
+    return prune(routes, top_k)
 
 
 def guide_along(
@@ -59,6 +73,6 @@ def guide_along(
 ) -> Guide:
     """A guide for one chunk. Phase 0 reaches for the object, and phase 1 carries it."""
     settings = settings or GuidanceSettings()
-    tool = Kinematics(robot).tool_position(np.asarray(joints, float))
+    tool = Kinematics(robot).tool_position(np.asarray(joints, float), routes.arm)
     course = Course(routes.paths[:, phase], tool, settings.tube_m)
-    return Steering(chain_of(robot), settings, course, robot.period_s)
+    return Steering(chain_of(robot, routes.arm), settings, course, robot.period_s)

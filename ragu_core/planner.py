@@ -12,8 +12,13 @@ from ragu_core.sampler import LocalSampler, Sampler
 from ragu_core.serving.client import RemoteSampler
 from ragu_core.settings import Settings
 
+# A chunk plays until the next one arrives, two inferences after its own observation.
+_INFERENCES_COVERED = 2.4
+
 
 class Planner:
+    """Decides when to ask the policy for a chunk, and gives the chunk's rows their times."""
+
     def __init__(self, robot: Robot, settings: Settings, sampler: Sampler | None = None) -> None:
         """With no `sampler`, the one that the settings name."""
         self._robot, self._settings = robot, settings
@@ -27,6 +32,7 @@ class Planner:
         self._routes: Routes | None = None
         self._planned_ns: int | None = None
         self._earlier: list[Chunk] = []
+        self._resumed = False
 
     def set_candidates(self, routes: Routes) -> None:
         if self._settings.guidance.enabled:
@@ -38,6 +44,7 @@ class Planner:
             return False
         if self._planned_ns is None or self._planned_ns < since_ns:
             self._earlier.clear()
+            self._resumed = self._planned_ns is not None
             return True
         # Half a period early, so that jitter does not put a plan off by a whole camera frame.
         wait_ns = self._settings.policy.replan_s * 1e9 - self._robot.period_ns / 2
@@ -50,18 +57,32 @@ class Planner:
         joints that the policy and the guidance see, or every re-plan would add it again.
         """
         robot, stamp_ns = self._robot, observation.stamp_ns
-        self._planned_ns = stamp_ns
-        corrected = False
+        previous_ns, self._planned_ns = self._planned_ns, stamp_ns
+        interrupted, self._resumed, corrected = self._resumed, False, False
         if playing:
-            joints = observation.joints - playing.residual_at(stamp_ns) * ~robot.is_gripper
-            observation = replace(observation, joints=joints)
+            residual = playing.residual_at(stamp_ns) * ~robot.is_gripper
+            observation = replace(
+                observation, joints=observation.joints - residual, correction=residual
+            )
             corrected = bool(playing.residual[-1, ~robot.is_gripper].any())
+            interrupted |= playing.paused_until_ns > (previous_ns or stamp_ns)
+        observation = replace(observation, interrupted=interrupted)
         rows = self.sampler.sample(observation, self._routes, corrected)
+        inference_ns = 0 if previous_ns is None else stamp_ns - previous_ns
+        row_ns = self._paced(len(rows), inference_ns)
         # A gripper's reading is not a command: a held object's width could read as "open".
         rows = np.vstack([np.where(robot.is_gripper, rows[0], observation.joints), rows])
-        stamps_ns = stamp_ns + self._row_ns * np.arange(len(rows))
+        stamps_ns = stamp_ns + row_ns * np.arange(len(rows))
         chunk = Chunk(stamp_ns, stamps_ns, rows, np.zeros_like(rows))
         return self._ensembled(chunk) if self._settings.policy.ensemble else chunk
+
+    def _paced(self, rows: int, inference_ns: int) -> int:
+        """The time between rows. A policy that is too slow to keep up has its chunks played more
+        slowly, which is better than a stop and a start at each one."""
+        on_time_ns = self._settings.policy.replan_s * 1e9 + 2 * self._robot.period_ns
+        if not on_time_ns < inference_ns <= self._settings.control.chunk_timeout_s * 1e9:
+            return self._row_ns
+        return max(self._row_ns, round(_INFERENCES_COVERED * inference_ns / rows))
 
     def _ensembled(self, chunk: Chunk) -> Chunk:
         """ACT's temporal ensembling: each row is the weighted mean of every chunk that covers it,
@@ -75,6 +96,8 @@ class Planner:
 
 
 def _sampler_for(robot: Robot, settings: Settings) -> Sampler:
+    if settings.hardware:
+        settings.policy.require_actions()
     if settings.policy.server:
         return RemoteSampler(robot, settings)
     from ragu_core.policies.loading import load_policy  # a client needs no torch

@@ -8,12 +8,16 @@ from typing import Any
 from ragu import msg, srv
 from std_msgs.msg import String
 
+from orpa_core.feedback import Feedback, Kind
+from orpa_core.language import MAX_CHARACTERS, understand_urgent
+from orpa_core.urgent import is_for_control, obey
 from ragu_core.control.supervisor import Supervisor
 from ragu_core.control.tick_counter import TickCounter
 from ragu_core.errors import InputError, RaguError
 from ragu_core.perception.instruction import check_task_length
 from ragu_nodes import messages, topics
 from ragu_nodes.environment import prefer_this_thread
+from ragu_nodes.feedback_line import FeedbackLine
 from ragu_nodes.graph import node_names
 from ragu_nodes.health import Roster
 from ragu_nodes.node import RaguNode
@@ -21,6 +25,8 @@ from ragu_nodes.run_record import describe_run
 from ragu_nodes.sensor_watch import SensorWatch
 
 _OURS_ALONE = [t.name for t in (topics.COMMAND, topics.CHUNK, topics.CORRECTED_CHUNK)]
+# The shares of a tick that reading feedback may take, and answering it.
+_READING_SHARE, _ANSWERING_SHARE = 0.5, 0.1
 
 
 class ControlNode(RaguNode):
@@ -38,13 +44,15 @@ class ControlNode(RaguNode):
         self._episodes = topics.EPISODE.publisher(self)
         topics.RUN.publisher(self).publish(describe_run(self.settings))
         self._announce()
+        self._feedback = FeedbackLine(self, self.settings.feedback.repeat_window_s, None)
         self.listen_to_joints(self._controller.set_joints)
         self.listen(topics.CORRECTED_CHUNK, self._on_chunk)
+        self.listen(topics.FAULT, self._on_fault)
         self.listen(topics.TASK, self._on_task)
         self.listen(topics.ARM, partial(setattr, self, "_arm"))
         self.serve("start", self._on_start)
         for verb in ("done", "stop", "resume", "home"):
-            self.serve(verb, partial(self._on_request, verb))
+            self.serve(verb, lambda _, verb=verb: self._request(verb))
         self.every(self.robot.period_s, self._tick)
         prefer_this_thread()
 
@@ -62,6 +70,7 @@ class ControlNode(RaguNode):
         started = time.perf_counter()
         if self.episode.id:
             self._ticks.count(self.now_ns() if self.settings.use_sim_time else time.monotonic_ns())
+        self._hear()
         if self.episode.running or self.episode.homing:
             try:
                 self._check_may_move()
@@ -77,6 +86,28 @@ class ControlNode(RaguNode):
             self.report(f"holding the arm: {controller.holding}")
         elif controller.workspace.objection:
             self.report(f"going no further: {controller.workspace.objection}")
+
+    def _hear(self) -> None:
+        """Obey the urgent words among all that have come since the last tick."""
+        began_s, answering_s = time.perf_counter(), 0.0
+        for identity, text in self._feedback.take():
+            heard = understand_urgent(text)
+            now_s = time.perf_counter()
+            if heard and is_for_control(heard, self.episode):
+                act = partial(self._obey, heard, text)
+                if answering_s < _ANSWERING_SHARE * self.robot.period_s:
+                    self._feedback.answer(identity, text, heard, act)
+                    answering_s += time.perf_counter() - now_s
+                elif heard.kind == Kind.STOP:
+                    obey(heard, self.episode, self.robot, self._request)
+            elif heard:
+                self._feedback.is_new(identity, text)  # or a steady "open" would count at a stop
+            if now_s - began_s > _READING_SHARE * self.robot.period_s:
+                return
+
+    def _obey(self, heard: Feedback, text: str) -> Feedback:
+        self._note("hear", self.now_ns(), text=text[:MAX_CHARACTERS])
+        return obey(heard, self.episode, self.robot, self._request)
 
     def _command(self) -> bool:
         now_ns = self.now_ns()
@@ -106,6 +137,10 @@ class ControlNode(RaguNode):
             self._note("hold", now_ns, text=str(error))
             raise
 
+    def _on_fault(self, message: msg.Episode) -> None:
+        if message.id == self.episode.id and self.episode.running:
+            self._apply("stop", message.fault)
+
     def _on_task(self, message: String) -> None:
         """A new task restarts a running episode, and is otherwise kept for the next start."""
         check_task_length(message.data)
@@ -121,10 +156,10 @@ class ControlNode(RaguNode):
         self._apply("start", request.task or self._task, request.seed)
         self._task = self.episode.task
 
-    def _on_request(self, verb: str, _: object) -> None:
-        if verb == "home" or (verb == "resume" and self.episode.active):
+    def _request(self, verb: str, text: str = "") -> None:
+        if verb in ("home", "open") or (verb == "resume" and self.episode.active):
             self._check_may_move()
-        self._apply(verb)
+        self._apply(verb, text)
 
     def _apply(self, verb: str, text: str = "", seed: int = 0) -> None:
         now_ns = self.now_ns()

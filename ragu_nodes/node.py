@@ -42,6 +42,7 @@ class RaguNode(Node):
         health = Health(self, self.robot.name, self.figures)
         self.report = health.report
         self._steps, self._sequence = topics.STEPS.publisher(self), 0
+        self._faults = topics.FAULT.publisher(self)
         self.steady = Clock(clock_type=ClockType.STEADY_TIME)
         self.create_timer(HEARTBEAT_S, health.publish, clock=self.steady)
 
@@ -81,13 +82,20 @@ class RaguNode(Node):
 
         self.create_service(topics.service_type(verb), topics.service(verb), answer, **options)
 
-    def follow_episodes(self, on_new: Callable[[], None]) -> None:
-        """Keep `episode` up to date, and call `on_new` when another one starts."""
+    def follow_episodes(
+        self, on_new: Callable[[], None], on_stop: Callable[[], None] = lambda: None
+    ) -> None:
+        """Keep `episode` up to date. Call `on_new` when another one starts, and `on_stop` when
+        this one has been stopped, even if it has been resumed since."""
 
         def update(message: msg.Episode) -> None:
             before, self.episode = self.episode, messages.to_episode(message)
             if self.episode.id != before.id:
                 on_new()
+            elif before.running and (
+                self.episode.stopped or self.episode.since_ns != before.since_ns
+            ):
+                on_stop()
 
         self.listen(topics.EPISODE, update)
 
@@ -116,6 +124,10 @@ class RaguNode(Node):
                 add(messages.stamp_of(message.header), messages.to_joints(self.robot, message))
 
         self.listen(topics.JOINT_STATES, receive)
+
+    def ask_to_stop(self, episode: int, cause: RaguError) -> None:
+        """Have control stop the arm, since that episode cannot go on."""
+        self._faults.publish(msg.Episode(id=episode, fault=str(cause)))
 
     def check_alone(self, names: Sequence[str]) -> None:
         for name in names:

@@ -1,9 +1,13 @@
 """Once a chunk: run the planner, while the previous chunk is still playing."""
 
+from dataclasses import replace
+
 from ragu import msg
+from sensor_msgs.msg import JointState
 
 from ragu_core.control.chunk import Chunk
-from ragu_core.observing import Observer
+from ragu_core.guidance.guidance import GaveUpError
+from ragu_core.observing import Observer, StaleError
 from ragu_core.planner import Planner
 from ragu_nodes import messages, route_messages, topics
 from ragu_nodes.node import RaguNode, used_by
@@ -18,11 +22,13 @@ class PolicyNode(RaguNode):
         self._candidates = msg.Paths()
         self._playing: Chunk | None = None
         self._playing_key = 0
-        self._inference_ms = 0.0
+        self._command: JointState | None = None
+        self._inference_ms, self._planned_ns = 0.0, 0
         self._chunks = topics.CHUNK.publisher(self)
         self.follow_episodes(self._on_episode)
         self.listen(topics.CANDIDATES, self._on_candidates)
         self.listen(topics.CORRECTED_CHUNK, self._on_corrected)
+        self.listen(replace(topics.COMMAND, depth=1), lambda sent: setattr(self, "_command", sent))
         self.feed(self._observer, then=self._plan)
 
     def figures(self) -> dict[str, object]:
@@ -50,10 +56,22 @@ class PolicyNode(RaguNode):
         episode, now_ns = self.episode, self.now_ns()
         if not episode.running or not self._planner.due(now_ns, episode.since_ns):
             return
-        seen = self._observer.observe(now_ns, episode.task)
+        try:
+            seen = self._observer.observe(now_ns, episode.task)
+        except StaleError:
+            # After a slow inference, newer images are waiting to be read.
+            if now_ns - self._planned_ns < 1e9 * self.settings.policy.image_timeout_s:
+                return
+            raise
         if not self._planner.due(seen.stamp_ns, episode.since_ns):
             return
-        chunk = self._planner.plan(seen, self._playing)
+        commanded = messages.to_joints(self.robot, self._command) if self._command else None
+        try:
+            chunk = self._planner.plan(replace(seen, commanded=commanded), self._playing)
+        except GaveUpError as error:
+            self.ask_to_stop(episode.id, error)
+            raise
+        self._planned_ns = self.now_ns()
         self._inference_ms = (self.now_ns() - now_ns) * 1e-6
         chosen = -1 if self._planner.sampler.chosen is None else self._planner.sampler.chosen
         used = used_by(self._observer)
@@ -63,4 +81,6 @@ class PolicyNode(RaguNode):
         used += [(topics.CORRECTED_CHUNK.name, self._playing_key)] if self._playing else []
         # The episode's own time is among the inputs, since a resume plans afresh.
         used.append((topics.EPISODE.name, episode.since_ns))
-        self.note("plan", now_ns, used, text=episode.task, made=messages.checksum(message))
+        self.note(
+            "plan", now_ns, used, commanded, text=episode.task, made=messages.checksum(message)
+        )

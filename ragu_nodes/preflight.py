@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from ragu_core.demos.pool import Pool
+from ragu_core.control.workspace import Workspace
+from ragu_core.demos.named_pools import pool_for
 from ragu_core.errors import InputError, unknown
 from ragu_core.files import shipped, weights_path
 from ragu_core.perception.instruction import parse_guidable_task
@@ -15,13 +16,15 @@ from ragu_nodes.graph import is_simulated
 
 def check(settings: Settings) -> None:
     robot = load_robot(settings.robot)
+    Workspace(robot, settings.control)
     settings.policy.camera_map()
-    rig = load_rig(settings.rig, robot)
+    rig = load_rig(settings.rig, robot, settings.driver.file)
     calibrated = [name for name, (_, mount) in rig.items() if mount]
     if settings.sim.episodes and not is_simulated(settings):
         raise InputError("only the simulator counts episodes; use `ragu call start` and `done`")
     if settings.hardware:
         refuse_simulated_parts(settings)
+        settings.policy.require_actions()
         load_wiring(settings.driver.file, robot)
     elif is_simulated(settings):
         calibrated += _simulated_cameras(settings, list(rig))
@@ -39,10 +42,10 @@ def check(settings: Settings) -> None:
     for camera in settings.perception.camera_names():
         if camera not in calibrated:
             raise unknown("calibrated camera", camera, calibrated)
-    if settings.task or is_simulated(settings):
-        parse_guidable_task(settings.task)
-    if not settings.retrieval.pool.startswith("metaworld:"):
-        Pool.load(Path(settings.retrieval.pool).expanduser())
+    goal = parse_guidable_task(settings.task) if settings.task or is_simulated(settings) else None
+    category = pool_for(settings.retrieval).index.category
+    if goal and goal.category != category:
+        raise InputError(f"the task is {goal.category}, but retrieval.pool is {category}")
 
 
 def refuse_simulated_parts(settings: Settings) -> None:

@@ -4,7 +4,7 @@ import numpy as np
 from ragu import msg
 
 from ragu_core.demos.carries import PATH_POINTS
-from ragu_core.retrieval.prune import prune
+from ragu_core.retrieval.prune import BlockedError, prune
 from ragu_core.retrieval.routes import Routes
 from ragu_nodes import messages, route_messages, topics
 from ragu_nodes.node import RaguNode
@@ -19,7 +19,11 @@ class RetrievalNode(RaguNode):
 
     def _on_pool(self, message: msg.Paths) -> None:
         now_ns = self.now_ns()
-        kept = prune(route_messages.to_routes(message), self.settings.retrieval.top_k)
+        try:
+            kept = prune(route_messages.to_routes(message), self.settings.retrieval.top_k)
+        except BlockedError as error:
+            self.ask_to_stop(message.episode, error)
+            raise
         candidates = route_messages.from_routes(message.episode, kept)
         self._candidates.publish(candidates)
         used = [(topics.WARPED_POOL.name, messages.checksum(message))]

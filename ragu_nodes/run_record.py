@@ -1,6 +1,7 @@
 """What a bag must say about its run, so that it can be replayed."""
 
 import json
+from typing import Any
 
 from ragu import msg
 
@@ -8,7 +9,9 @@ from ragu_core.files import weights_path
 from ragu_core.fingerprint import fingerprint
 from ragu_core.settings import Settings
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+# What format 1's nodes did, in the settings that have been added since.
+_IN_FORMAT_1 = {"feedback.ease_s": 0.0, "guidance.correct_from_policy": False}
 
 
 def describe_run(settings: Settings) -> msg.Run:
@@ -17,6 +20,12 @@ def describe_run(settings: Settings) -> msg.Run:
         settings=json.dumps(settings.flat()),
         weights=json.dumps(fingerprints(settings)),
     )
+
+
+def recorded_settings(run: Any, origin: str) -> Settings:
+    """The settings in a bag's Run message, of any format so far."""
+    older = _IN_FORMAT_1 if run.format_version == 1 else {}
+    return Settings().updated(older | json.loads(run.settings), origin)
 
 
 def fingerprints(settings: Settings) -> dict[str, str]:

@@ -37,11 +37,9 @@ class Topic:
     def publisher(self, node: Node) -> Publisher:
         return node.create_publisher(self.message, self.name, self.qos(lossy=False))
 
-    def subscribe(
-        self, node: Node, callback: Callable[[Any], None], raw: bool = False
-    ) -> Subscription:
+    def subscribe(self, node: Node, callback: Callable[[Any], Any], **options: Any) -> Subscription:
         qos = self.qos(self.lossy)
-        return node.create_subscription(self.message, self.name, callback, qos, raw=raw)
+        return node.create_subscription(self.message, self.name, callback, qos, **options)
 
     def qos(self, lossy: bool) -> QoSProfile:
         return QoSProfile(
@@ -58,15 +56,16 @@ COMMAND = Topic("/ragu/command", JointState, depth=10)
 TASK = Topic("/task", String)
 DIAGNOSTICS = Topic("/diagnostics", DiagnosticArray, depth=50)
 EPISODE = Topic("/ragu/episode", msg.Episode, depth=1, latched=True)
+FAULT = Topic("/ragu/fault", msg.Episode, depth=10)
 OBJECTS = Topic("/ragu/objects", PoseArray)
 WARPED_POOL = Topic("/ragu/warped_pool", msg.Paths, latched=True)
 CANDIDATES = Topic("/ragu/candidates", msg.Paths, latched=True)
 CHUNK = Topic("/ragu/chunk", msg.ActionChunk)
 CORRECTED_CHUNK = Topic("/ragu/corrected_chunk", msg.ActionChunk)
 # Deep queues, so that a flood does not push a "stop" out.
-FEEDBACK_TEXT = Topic("/feedback", String, depth=1000)
-FEEDBACK = Topic("/ragu/feedback", msg.Feedback, depth=1000)
-FEEDBACK_REPLY = Topic("/ragu/feedback_reply", msg.FeedbackReply, depth=100)
+FEEDBACK_TEXT = Topic("/feedback", String, depth=20_000)
+FEEDBACK = Topic("/ragu/feedback", msg.Feedback, depth=20_000)
+FEEDBACK_REPLY = Topic("/ragu/feedback_reply", msg.FeedbackReply, depth=1000)
 WRENCH = Topic("/ragu/wrench", WrenchStamped)
 ARM = Topic("/ragu/arm", msg.ArmState, latched=True)
 RUN = Topic("/ragu/run", msg.Run, latched=True)

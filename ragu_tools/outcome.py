@@ -1,5 +1,6 @@
 """What came of one episode, and of many."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from statistics import fmean
@@ -45,8 +46,14 @@ def summary(episodes: Sequence[tuple[int, Outcome]]) -> dict[str, Any]:
         "mean_words": _mean(len(outcome.transcript) for outcome in outcomes),
         "failed_seeds": [seed for seed, outcome in episodes if not outcome.success],
         "stops": sum(bool(outcome.stop) for outcome in outcomes),
+        "stop_causes": Counter(_without_numbers(o.stop) for o in outcomes if o.stop),
         "faults": Counter(outcome.fault for outcome in outcomes if outcome.fault),
     }
+
+
+def _without_numbers(cause: str) -> str:
+    """So that stops which differ only in a measurement are counted together."""
+    return re.sub(r"\b\d+\.\d+\b", "some", cause)
 
 
 def _means(outcomes: Sequence[Outcome], *names: str) -> dict[str, float | None]:

@@ -3,19 +3,23 @@
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from statistics import median
 from typing import TYPE_CHECKING
 
 from orpa_core.feedback import Feedback
 from orpa_core.language import understand
 from orpa_core.loading import load_corrector
+from orpa_core.urgent import is_for_control, obey
 from ragu_core.arrays import Floats
 from ragu_core.control.chunk import Chunk
-from ragu_core.control.controller import Controller
+from ragu_core.control.supervisor import Supervisor
 from ragu_core.errors import InputError
+from ragu_core.guidance.guidance import GaveUpError
 from ragu_core.perception.scene import NotFoundError
 from ragu_core.planner import Planner
 from ragu_core.policies.interface import Observation
+from ragu_core.retrieval.prune import BlockedError
 from ragu_core.retrieval.routes import Routes
 from ragu_core.robot.description import load_robot
 from ragu_core.settings import Settings
@@ -36,7 +40,7 @@ class Rollout:
         self._task, self.settings, self._delay_ns = task, settings, round(delay_s * 1e9)
         self._robot = load_robot(settings.robot)
         self._planner = Planner(self._robot, settings)
-        self._corrector = load_corrector(settings.feedback, self._robot)
+        self._corrector = load_corrector(settings.feedback, self._robot, settings.control)
 
     def start(self, seed: int, candidates: Routes | None = None) -> None:
         self._task.reset(seed, self.settings.sim.shift)
@@ -46,8 +50,10 @@ class Rollout:
         self._follow(candidates)
         self._inferences_s: list[float] = []
         self._corrector.start()
-        self._controller = Controller(self._robot, self.settings.control)
-        self._controller.run(0)
+        self._supervisor = Supervisor(self._robot, self.settings)
+        self._controller = self._supervisor.controller
+        self._controller.set_joints(0, self._task.world.joints)
+        self._supervisor.apply("start", 0, self._instruction, seed)
         self.now_ns = 0
         self.playing: Chunk | None = None
         self._computing: Chunk | None = None
@@ -58,11 +64,17 @@ class Rollout:
         return self._planner.sampler.chosen
 
     def say(self, text: str) -> Feedback:
-        applied = self._corrector.hear(
-            understand(text), self.now_ns, self._seen(self._corrector.cameras)
-        )
+        heard, episode = understand(text), self._supervisor.episode
+        applied = self._corrector.hear(heard, self.now_ns, self._seen(self._corrector.cameras))
+        if is_for_control(heard, episode):
+            applied = obey(heard, episode, self._robot, self._request)
         self._issue()
         return applied
+
+    def _request(self, verb: str, text: str) -> None:
+        self._supervisor.apply(verb, self.now_ns, text)
+        if verb == "stop":
+            self._corrector.stop(self.now_ns)
 
     def tick(self) -> Floats | None:
         """Advance one control period. Returns the command that was sent."""
@@ -70,8 +82,10 @@ class Rollout:
         with suppress(InputError):  # as in the node: the last state goes stale, and the arm holds
             self._controller.set_joints(now_ns, world.joints)
         self._deliver()
-        if not self._computing and self._planner.due(now_ns):
+        episode = self._supervisor.episode
+        if episode.running and not self._computing and self._planner.due(now_ns, episode.since_ns):
             seen = self._seen(self._planner.sampler.cameras)
+            seen = replace(seen, commanded=self._controller.last_command)
             began_s = time.perf_counter()
             self._computing = self._planner.plan(seen, self.playing)
             self._inferences_s.append(time.perf_counter() - began_s)
@@ -79,7 +93,7 @@ class Rollout:
         if self._corrector.wants_review(now_ns):
             self._corrector.review(now_ns, self._seen(self._corrector.cameras))
             self._issue()
-        command = self._controller.tick(now_ns)
+        command = self._supervisor.tick(now_ns)
         if command is not None:
             self._task.command(command)
         self._task.advance(self._robot.period_ns)
@@ -99,7 +113,7 @@ class Rollout:
             if perception:
                 episode = seed, self.settings.sim.shift
                 self._follow(perception.start(episode, self._instruction))
-        except NotFoundError as error:
+        except (NotFoundError, BlockedError) as error:
             return Outcome(fault=str(error))
         score, world = Score(self._task), self._task.world
         tools = []
@@ -107,20 +121,24 @@ class Rollout:
             tools.append([world.true_tool(arm).translation for arm in range(len(self._robot.arms))])
             if watch:
                 watch(self)
-            if perception:
-                self._follow(perception.poll(self.now_ns))
             if operator and self.playing:
                 nominal = world.joints - self.playing.residual_at(self.now_ns)
                 if words := operator.speak(self.now_ns, nominal):
                     self.say(words)
-            self.tick()
+            try:
+                if perception:
+                    self._follow(perception.poll(self.now_ns))
+                self.tick()
+            except (GaveUpError, BlockedError) as error:
+                self._request("stop", str(error))
+                break
         return Outcome(
             success=score.success,
             held=score.held,
             progress=score.progress,
             duration_s=score.elapsed_s,
             transcript=tuple(operator.transcript) if operator else (),
-            stop=self._controller.fault,
+            stop=self._supervisor.episode.fault or None,
             inference_ms=1000 * median(self._inferences_s) if self._inferences_s else None,
             waypoint_error_m=perception.waypoint_error_m if perception else None,
             **motion_of(tools, self._robot.period_s)._asdict(),
@@ -136,7 +154,7 @@ class Rollout:
 
     def _deliver(self) -> None:
         if self._computing and self.now_ns >= self._computing.observed_ns + self._delay_ns:
-            self._corrector.set_chunk(self._computing)
+            self._corrector.set_chunk(self._computing, self.now_ns)
             self._computing = None
             self._issue()
 

@@ -7,8 +7,8 @@ import pytest
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
+from ragu_core.demos.named_pools import open_pool
 from ragu_core.robot.description import load_robot
-from ragu_sim.pools import open_pool
 from ragu_sim.tasks.catalogue import TASKS
 
 # A domain of this run's own, so that a test can never reach a robot or another test run.

@@ -1,15 +1,11 @@
-import shutil
-
 import numpy as np
 import pinocchio as pin
 import pytest
 
 from orpa_core.corrector import Corrector
 from orpa_core.feedback import Kind
-from orpa_core.kept import Kept
 from orpa_core.language import understand
 from ragu_core.control.chunk import Chunk
-from ragu_core.errors import InputError
 from ragu_core.policies.interface import Observation
 from ragu_core.robot.description import load_robot
 from ragu_core.robot.kinematics import Kinematics
@@ -163,23 +159,28 @@ def test_close_now_overrides_the_policy_until_it_agrees(franka):
     assert not corrector.corrected().residual.any()
 
 
-def test_kept_corrections_belong_to_one_robot_task_and_calibration(franka, tmp_path):
-    offsets, kept = np.array([[0.01, 0, -0.02, 0, 0, 0.1]]), Kept(tmp_path, franka, "monday")
-    kept.save("Put it  away", offsets)
-    np.testing.assert_array_equal(Kept(tmp_path, franka, "monday").load("put it away"), offsets)
-    assert not kept.load("wipe it").any()
-    assert not Kept(tmp_path, franka, "tuesday").load("put it away").any()
-    shutil.copy(franka.files[1], tmp_path)
-    moved = franka.files[0].read_text().replace("../../urdf/", "").replace("deg: 180", "deg: 90")
-    (tmp_path / "moved.yaml").write_text(moved)
-    assert (
-        not Kept(tmp_path, load_robot(str(tmp_path / "moved.yaml")), "monday")
-        .load("put it away")
-        .any()
-    )
+def test_on_a_humanoid_a_word_moves_the_whole_hand_and_only_its_own_arm():
+    robot = load_robot("gr1")
+    corrector = corrected(robot, "left arm up 5 cm", "left hand close")
+    left, chunk = robot.arms[0], corrector.corrected()
+    assert (chunk.nominal + chunk.residual)[
+        -1, [left.gripper_index, *left.finger_indices]
+    ].max() <= 0
+    np.testing.assert_allclose(tool_shifts(robot, corrector)[-1], [0, 0, 0.05], atol=1e-3)
+    assert not tool_shifts(robot, corrector, arm=1).any()
 
-    next(tmp_path.glob("*.json")).write_text("{")
-    with pytest.raises(InputError, match="forget"):
-        kept.load("put it away")
-    kept.forget("put it away")
-    assert not kept.load("put it away").any()
+
+def test_undo_takes_back_the_last_correction_of_the_arm_that_is_named(aloha):
+    corrector = corrected(aloha, "left arm up 1 cm", "right arm up 2 cm", "right arm left 1 cm")
+    assert str(corrector.hear(understand("left arm undo"), 0)) == "left arm: undo: 1 cm down"
+    assert corrector.hear(understand("left arm undo"), 0).kind == Kind.REFUSE
+    assert str(corrector.hear(understand("undo"), 0)) == "right arm: undo: 1 cm right"
+    np.testing.assert_allclose(corrector.offsets.goal[:, :3], [[0, 0, 0], [0, 0, 0.02]])
+
+
+def test_a_turn_that_a_joint_limit_cuts_short_is_reported_as_it_is_made(franka):
+    rows = np.tile(franka.home, (201, 1))
+    rows[:, 6] = franka.upper[6] - 0.2
+    reply = corrected(franka, rows=rows).hear(understand("clockwise 25 degrees"), 0)
+    assert -0.3 < reply.rotation_rad[2] < -0.1
+    assert "cut short" in str(reply)

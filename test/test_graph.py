@@ -20,6 +20,8 @@ from ragu_nodes import messages, topics
 from ragu_nodes.graph import node_names
 from ragu_tools.processes import node_processes
 
+pytestmark = pytest.mark.live
+
 
 def say(text):
     said = subprocess.run(
@@ -37,8 +39,9 @@ def test_the_whole_graph_puts_the_banana_in_the_bowl_within_the_limits(franka, t
         watcher.until(lambda: up.poll() is not None, 60)
     report = json.loads((tmp_path / "out").read_text())
     assert (up.returncode, report["episodes"]) == (0, 2)
-    assert report["successes"] >= 1
-    assert {"tick_hz", "missed_ticks"} <= set(report)
+    assert report["successes"] == 2
+    assert report["tick_hz"] == pytest.approx(10, rel=0.05)
+    assert report["missed_ticks"] <= 0.05 * report["ticks"]
 
 
 def test_feedback_stop_resume_and_ctrl_c(franka, tmp_path):
@@ -75,6 +78,36 @@ def test_feedback_stop_resume_and_ctrl_c(franka, tmp_path):
         assert up.wait(20) == 0
         assert not any(child.is_running() for child in children)
     assert not re.search("Traceback|leaked", (tmp_path / "err").read_text())
+
+
+def test_control_hears_stop_through_a_flood_with_the_residual_node_frozen(franka, tmp_path):
+    text = topics.FEEDBACK_TEXT.message
+    with watching(franka) as watcher, ragu_up(tmp_path, "franka", "--method", "base") as up:
+        watcher.until_moving()
+        watcher.until(lambda: watcher.feedback.get_subscription_count() == 2)
+        residual = next(child for child in up.children() if "residual" in child.cmdline())
+        residual.suspend()
+        for count in range(3001):
+            if count == 1500:
+                said_ns = watcher.client.node.get_clock().now().nanoseconds
+            watcher.feedback.publish(text(data="whoa" if count == 1500 else f"up 1.{count} mm"))
+        watcher.until(lambda: watcher.episode.stopped)
+        watcher.assert_still(settle_s=0.5)
+        assert not watcher.episode.fault
+        stamps_ns = [messages.stamp_of(m.header) for m in watcher.seen[topics.COMMAND]]
+        # Two ticks to hear it, one in which the arm comes to rest, and the repeat that says so.
+        assert sum(stamp_ns > said_ns for stamp_ns in stamps_ns) <= 4
+        assert "only the word 'resume'" in watcher.say("keep going").meaning
+
+        residual.resume()
+        watcher.until(
+            lambda: any("in a second" in r.meaning for r in watcher.seen[topics.FEEDBACK_REPLY])
+        )
+        arm = watcher.commands(-1)[0, :7]
+        assert watcher.say("let go").kind == "open"
+        watcher.until(lambda: len(watcher.seen[topics.COMMAND]) == len(stamps_ns) + 2)
+        np.testing.assert_allclose(watcher.commands(-1)[0], [*arm, 1], atol=1e-9)
+        assert watcher.episode.stopped
 
 
 def test_nodes_start_in_any_order_and_control_holds_when_one_fails(franka):
@@ -151,7 +184,7 @@ def test_the_demo_prints_both_outcomes_and_saves_a_video(tmp_path):
         command, capture_output=True, text=True, check=True, env=headless
     ).stdout
     assert "Policy alone: failure" in printed
-    assert "Policy + RAGu: " in printed
+    assert "Policy + RAGu: success" in printed
     frames = imageio.imread(tmp_path / "demo.mp4")[::5].astype(np.int16)
     left, right = np.split(frames[..., 1] - frames[..., 0] > 100, 2, axis=-1)
     assert right.any() and not left.any()

@@ -7,7 +7,7 @@ from numba.core.event import install_recorder
 from ragu_core.configuration import configure
 from ragu_core.demos.carries import resample
 from ragu_core.guidance.descent import descent
-from ragu_core.guidance.guidance import Guidance
+from ragu_core.guidance.guidance import GaveUpError, Guidance
 from ragu_core.guidance.itinerary import Itinerary
 from ragu_core.guidance.matching import gradient_norms, match
 from ragu_core.guidance.phases import Phase, PhaseTracker
@@ -180,6 +180,44 @@ def test_the_phase_follows_what_is_in_the_gripper(openings, at_release, last):
     assert phases[-1] == last
 
 
+@pytest.mark.parametrize(
+    ("openings", "commands", "last"),
+    [
+        ([0.85] * 6, [0.85] * 6, Phase.REACH),
+        ([1, 0.8, 0.6, 0.6, 0.6], [1, 0.6, 0.6, 0.6, 0.6], Phase.REACH),
+        ([0.85, 0.4, 0.4], [0.85, 0, 0], Phase.CARRY),
+        ([1, *[0.93] * 6], [1, *[0] * 6], Phase.CARRY),
+        ([1, 0.5, *[0.03] * 5], [1, *[0] * 6], Phase.CARRY),
+    ],
+    ids=["starts ajar", "narrows on the way", "closes from ajar", "wide object", "thin object"],
+)
+def test_a_grasp_is_a_closing_that_was_commanded_and_met_something(openings, commands, last):
+    tracker = PhaseTracker()
+    for at, (opening, told) in enumerate(zip(openings, commands, strict=True)):
+        phase = tracker.update(at * 300_000_000, opening, False, told)
+    assert phase == last
+
+
+@pytest.mark.parametrize(("gap_s", "interrupted"), [(10, False), (1, True)])
+def test_time_spent_stopped_is_not_the_policy_insisting(franka, gap_s, interrupted):
+    tool, holding = Kinematics(franka).tool_position(franka.home), np.append(franka.home[:7], 0.5)
+    guidance = Guidance(franka, GuidanceSettings(), straight_routes(tool + 0.1, tool), 0.1)
+    for at in range(6):
+        seen = Observation(at * gap_s * SECOND, holding, {}, "", interrupted=interrupted)
+        assert guidance.sample(Stubborn(1), seen, np.random.default_rng(0))[0, 7] == 0
+
+
+def test_guidance_gives_up_on_grasps_that_keep_holding_nothing(franka):
+    tool = Kinematics(franka).tool_position(franka.home)
+    guidance = Guidance(franka, GuidanceSettings(), straight_routes(tool + 0.1, tool), 0.1)
+    with pytest.raises(GaveUpError, match="after 6 grasps"):
+        for at, opening in enumerate([1, 0] * 6):
+            joints = np.append(franka.home[:7], opening)
+            seen = Observation(at * SECOND, joints, {}, "", commanded=joints)
+            guidance.sample(Stubborn(1), seen, np.random.default_rng(0))
+    assert at == 11
+
+
 def test_the_tube_is_as_wide_as_the_waypoint_is_uncertain(franka):
     kinematics = Kinematics(franka)
     tool = kinematics.tool_position(franka.home)
@@ -246,6 +284,28 @@ def test_only_a_policy_that_keeps_naming_one_nearby_spot_takes_over(franka, asid
     end = kinematics.tool_position(rows[-1])
     assert guidance.trusted == trusted
     assert np.linalg.norm(end - (spots[-1] if trusted else grasp)) < (0.002 if trusted else 0.025)
+
+
+@pytest.mark.parametrize("from_plan", [0, 3], ids=["kept", "spoken"])
+def test_a_small_correction_leaves_the_grasp_where_the_policy_has_it(franka, from_plan):
+    kinematics = Kinematics(franka)
+    tool = kinematics.tool_position(franka.home)
+    wrong, spot = tool - np.array([0, 0, 0.1]), tool + np.array([0, 0.05, -0.1])
+    guidance = Guidance(franka, GuidanceSettings(), straight_routes(tool, wrong), 0.1)
+    policy, rng = Aiming(franka, [spot] * 5), np.random.default_rng(0)
+    for at in range(5):
+        seen = Observation(at * SECOND // 4, franka.home, {}, "")
+        rows = guidance.sample(policy, seen, rng, corrected=at >= from_plan)
+    assert np.linalg.norm(kinematics.tool_position(rows[-1]) - spot) < 0.003
+
+
+def test_an_idle_hand_keeps_its_squeeze_whatever_the_policy_says(aloha):
+    tool, holding = Kinematics(aloha).tool_position(aloha.home, 1), aloha.home.copy()
+    holding[6], squeezing = 0.6, np.where(np.arange(14) == 6, 0, aloha.home)
+    routes = replace(straight_routes(tool, tool - 0.03), arm=1)
+    seen = Observation(0, holding, {}, "", commanded=squeezing)
+    guidance = Guidance(aloha, GuidanceSettings(), routes, 0.1)
+    assert not guidance.sample(Stubborn(1), seen, np.random.default_rng(0))[:, 6].any()
 
 
 @pytest.mark.parametrize(

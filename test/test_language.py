@@ -117,9 +117,10 @@ def test_what_is_in_doubt_moves_nothing_and_says_why(text):
     assert not any([*feedback.translation_m, *feedback.rotation_rad])
 
 
-ALARMS = """whoa; Woah!; whoa whoa whoa; no no no; NO!; no, no; nooo; nonono; don't move; DO NOT MOVE;
-    dont move it; stpo; sotp; stp; tsop; srop; s t o p; hlat; freez; watch out; oh no; careful!;
-    help; ouch; aaah; it's going to hit; turn it off; e-stop; that's enough; hey, don't"""
+ALARMS = """whoa; Woah!; whoa whoa whoa; no no no; NO!; no, no; nooo; nonono; don't move;
+    DO NOT MOVE; dont move it; stpo; sotp; stp; tsop; srop; s t o p; hlat; freez; watch out; oh no;
+    careful!; help; ouch; aaah; it's going to hit; turn it off; e-stop;
+    that's enough; hey, don't"""
 PAUSES = """wait wait; wait, wait, wait!; hold it; hold it right there; hold still; stay there;
     hang on hang on; one sec"""
 PRAISE = """that's the right way; it's going the right way; it's just right; that's about right;

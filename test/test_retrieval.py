@@ -1,10 +1,14 @@
+from contextlib import nullcontext
+
 import numpy as np
 import pytest
 
+from ragu_core import api
 from ragu_core.errors import InputError
-from ragu_core.retrieval.prune import dtw, prune
+from ragu_core.retrieval.obstacles import Obstacles
+from ragu_core.retrieval.prune import BlockedError, dtw, prune
 from ragu_core.retrieval.reach import Reach
-from ragu_core.retrieval.routes import Routes
+from ragu_core.retrieval.routes import BLOCKED_M, Routes
 from ragu_core.retrieval.warp import smoothed, warp
 from ragu_tools.benchmarks.prune import our_nearest, peer_nearest, random_paths
 
@@ -74,6 +78,26 @@ def test_pruning_drops_faulty_paths_but_never_all_of_them(pool):
     paths = warp(pool.paths[:10], START, WAYPOINTS, 0.06)
     kept = prune(Routes(paths, faults_m=np.array([0.05] * 8 + [0.021, 0.02])), 8)
     assert sorted(map(bytes, kept.paths)) == sorted(map(bytes, paths[8:]))
+
+
+@pytest.mark.parametrize(("height_m", "blocked"), [(0.1, False), (0.5, True)])
+def test_a_wall_that_no_path_clears_is_refused_and_the_tasks_own_objects_are_not(
+    pool, height_m, blocked
+):
+    paths = warp(pool.paths, START, WAYPOINTS * [1, 1.5, 1], 0.06)
+    wall = np.mgrid[0.45:1:0.004, -0.01:0.01:0.004, height_m : height_m + 1].reshape(3, -1).T
+    tall_object = np.tile(paths[0, 0, -1] + [0, 0, 0.2], (9, 1))
+    obstacles = Obstacles.seen(np.vstack([wall, tall_object]), 0.0)
+    routes = Routes(paths, faults_m=BLOCKED_M * obstacles.blocked(paths))
+    with pytest.raises(BlockedError, match="all 100 paths") if blocked else nullcontext():
+        assert len(prune(routes, 8).paths) == 8
+
+
+def test_the_api_keeps_a_pools_category_and_chooses_the_arm(aloha):
+    waypoints = np.array([[0.2, 0.5, 0.02], [0.2, 0.7, 0.02]])
+    routes = api.retrieve(api.pool_from("metaworld:sweep-into-v3"), aloha, aloha.home, waypoints)
+    assert (routes.category, routes.arm) == ("wipe", 1)
+    np.testing.assert_allclose(routes.paths[:, 1, :, 2], 0.02)
 
 
 def test_reach_says_how_far_short_an_arm_falls(franka):

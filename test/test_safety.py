@@ -1,12 +1,10 @@
 import os
 import re
-from dataclasses import replace
 
 import numpy as np
 import pytest
 from test_control import TICK, assert_within_limits, moving, play, sweep
 
-from orpa_core.kept import Kept
 from ragu_core.configuration import configure
 from ragu_core.control.chunk import Chunk
 from ragu_core.control.controller import Controller
@@ -32,6 +30,8 @@ def hostile_chunk(robot, rng, now_ns, command):
     observed_ns = now_ns + int(rng.choice([0, 0, 0, 0, rng.normal(0, 1e9)]))
     stamps_ns = observed_ns + np.cumsum(10 ** rng.uniform(0, 9, rows)).astype(np.int64)
     residual = rng.normal(0, 0.2, nominal.shape) * (rng.random() < 0.2)
+    if rng.random() < 0.97:  # or it would only stop the arm
+        nominal[:2], residual[:2] = command, 0
     return Chunk(observed_ns, stamps_ns, nominal, residual)
 
 
@@ -56,7 +56,9 @@ def test_no_hostile_chunk_breaks_a_limit(name, scale):
             command = controller.tick(now_ns)
             commands.append(commands[-1] if command is None else command)
             now_ns += robot.period_ns
-    assert controller.fault is None
+        if controller.fault:
+            assert "action space" in controller.fault or "episode_timeout_s" in controller.fault
+            controller.run(now_ns)
     assert_within_limits(robot, commands, scale)
     assert min(controller.workspace.clearances(command).min() for command in commands) >= -1e-9
     assert np.ptp(np.array(commands)[:, 0]) > 0.3
@@ -79,8 +81,8 @@ def driven_to(robot, goal, **settings):
     for now_ns in range(0, 8 * 10**9, robot.period_ns):
         controller.set_joints(now_ns, commands[-1])
         if now_ns % 500_000_000 == 0:
-            rows = np.array([commands[-1], goal, goal])
-            stamps_ns = now_ns + 500_000_000 * np.array([0, 1, 3])
+            rows = np.array([commands[-1], commands[-1], goal, goal])
+            stamps_ns = now_ns + np.array([0, 1, 500_000_000, 1_500_000_000])
             controller.set_chunk(Chunk(now_ns, stamps_ns, rows, 0 * rows), now_ns)
         commands.append(controller.tick(now_ns))
     return controller, commands
@@ -187,15 +189,6 @@ def test_aloha_leaves_its_sleep_pose_only_by_going_slowly_home(aloha):
     np.testing.assert_allclose(commands[-1], np.where(aloha.is_gripper, 0.3, aloha.home), atol=1e-6)
     assert np.abs(np.diff(commands, axis=0)).max() / aloha.period_s < 0.41
     assert_within_limits(aloha, commands)
-
-
-def test_kept_corrections_outlive_a_change_to_the_safety_section(franka, tmp_path):
-    Kept(tmp_path, franka, "").save("put the banana in the bowl", np.ones((1, 6)))
-    assert [file.name for file in tmp_path.iterdir()] == ["e813a0015867ff47.json"]  # as in 0.1.0
-    edited = tmp_path / "franka.yaml"
-    edited.write_text(franka.files[0].read_text().replace("max_jerk: 5000", "max_jerk: 50"))
-    gentler = replace(franka, files=(edited, franka.files[1]))
-    assert Kept(tmp_path, gentler, "").load("put the banana in the bowl").all()
 
 
 def test_a_makers_urdf_with_meshes_and_no_safety_section_still_guards_the_tool(franka, tmp_path):

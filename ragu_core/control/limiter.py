@@ -41,10 +41,11 @@ class Limiter:
         speed_scale: float,
         acceleration_scale: float,
         period_s: float | None = None,
+        fastest_rad_s: float = np.inf,
     ) -> None:
         self._robot, self._period_s = robot, period_s or robot.period_s
         self._arm = arm = np.flatnonzero(~robot.is_gripper)
-        self._max_speed = _ROUNDING * speed_scale * robot.max_speed[arm]
+        self._max_speed = _ROUNDING * np.minimum(speed_scale * robot.max_speed[arm], fastest_rad_s)
         self._max_acceleration = _ROUNDING * acceleration_scale * robot.max_acceleration[arm]
         self._max_jerk = _ROUNDING * acceleration_scale * robot.safety.max_jerk[arm]
         self._ruckig, self._trajectory = ruckig.Ruckig(len(arm)), ruckig.Trajectory(len(arm))
@@ -80,6 +81,10 @@ class Limiter:
         self._take(self._braked(self.motion, self._period_s), self.command)
         self._target = self.motion.position
         return self.command
+
+    def open_grippers(self, columns: list[int]) -> None:
+        self.command = self.command.copy()
+        self.command[columns] = 1.0
 
     def stand(self) -> None:
         """Take the arm to be at rest at the last command."""

@@ -11,16 +11,19 @@ from ragu_core.settings import Settings
 
 
 class Supervisor:
+    """Takes requests to start, stop, resume and so on, and latches the controller's faults."""
+
     def __init__(self, robot: Robot, settings: Settings, run: str = "") -> None:
         control = settings.control
         if settings.use_sim_time:  # the arm in a bag does not follow our commands
             control = control.model_copy(update={"max_tracking_error_rad": float("inf")})
         self.controller = Controller(robot, control, settings.policy.image_timeout_s)
-        self.episode = Episode(run=run)
+        self.robot, self.episode = robot, Episode(run=run)
 
     def apply(self, verb: str, now_ns: int, text: str = "", seed: int = 0) -> None:
-        """`text` is the task of a start, or the reason for a stop or a hold. A request that
-        cannot be met raises RaguError and changes nothing."""
+        """`text` is the task of a start, the reason for a stop or a hold, or the arm to open. A
+        request that cannot be met raises RaguError and changes nothing."""
+        self._latch()
         controller, episode = self.controller, self.episode
         if verb == "start":
             episode = episode.start(text, seed, now_ns)
@@ -38,6 +41,8 @@ class Supervisor:
             episode = episode.finish()
         elif verb == "hold":
             controller.hold(now_ns, text)
+        elif verb == "open":
+            controller.open_gripper([arm.name for arm in self.robot.arms].index(text), now_ns)
         else:
             raise RaguError(f"control cannot {verb}")
         if episode != self.episode and episode.running:
@@ -47,10 +52,12 @@ class Supervisor:
         self.episode = episode
 
     def tick(self, now_ns: int) -> Floats | None:
-        controller, fault = self.controller, self.controller.fault
-        command = controller.tick(now_ns)
-        if controller.fault and not fault:
-            self.episode = self.episode.stop(controller.fault)
-        elif self.episode.homing and not controller.homing and command is None:
+        command = self.controller.tick(now_ns)
+        self._latch()
+        if self.episode.homing and not self.controller.homing and command is None:
             self.episode = replace(self.episode, homing=False)
         return command
+
+    def _latch(self) -> None:
+        if self.controller.fault and (self.episode.running or self.episode.homing):
+            self.episode = self.episode.stop(self.controller.fault)

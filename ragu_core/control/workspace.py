@@ -6,6 +6,7 @@ import numpy as np
 import pinocchio as pin
 
 from ragu_core.arrays import Floats
+from ragu_core.errors import InputError
 from ragu_core.robot.description import Robot, joints_carrying
 from ragu_core.robot.kinematics import Kinematics
 from ragu_core.robot.shapes import collision_shapes
@@ -13,6 +14,8 @@ from ragu_core.settings import ControlSettings
 
 # Targets are held this far inside the walls, so that sliding along one does not set off braking.
 _CUSHION_M = 0.005
+# A servo that has been sliding along a wall may have come to rest this far past it.
+_TOLERANCE_M = 0.01
 # Two arms' fingers must meet to hand something over.
 _FINGERS_M = 0.07
 _FURTHEST_STEP_M = 0.1
@@ -20,8 +23,23 @@ _LONGEST_LEVER_M = 2.0
 _DAMPING = 1e-4 * np.eye(6)
 
 
+def tool_box(robot: Robot, settings: ControlSettings) -> Floats:
+    """(2, 3) the lowest and highest corners of the box that the tools stay in."""
+    (lowest, highest), asked = robot.safety.workspace_m, settings.workspace()
+    box = np.array([np.maximum(lowest, asked[0]), np.minimum(highest, asked[1])])
+    if not (box[0] < box[1]).all():
+        raise InputError(
+            f"control.workspace_m shares no point with {robot.name}'s own box, from "
+            f"{lowest.tolist()} to {highest.tolist()}; it is in metres, from the robot's base"
+        )
+    return box
+
+
 class Workspace:
-    """`objection` says why the last motion was refused, and is None if it was allowed."""
+    """The guards on the robot's shape.
+
+    `objection` says why the last motion was refused, and is None if it was allowed.
+    """
 
     def __init__(self, robot: Robot, settings: ControlSettings) -> None:
         self._robot, self._kinematics = robot, Kinematics(robot)
@@ -29,12 +47,28 @@ class Workspace:
         self._q = pin.neutral(self._model)
         joints = [self._model.joints[self._model.getJointId(name)] for name in robot.joint_names]
         self._in_q = [joint.idx_q for joint in joints]
-        lowest, highest = robot.safety.workspace_m
-        asked = settings.workspace()
-        self._box = np.maximum(lowest, asked[0]), np.minimum(highest, asked[1])
+        self._box = tool_box(robot, settings)
         self._floor_m = robot.table_height_m - settings.table_margin_m
         self._place_spheres(settings.arm_distance_m)
         self.objection: str | None = None
+        if breach := self.breach(robot.home):
+            raise InputError(f"at {robot.name}'s home pose, {breach}")
+
+    def breach(self, joints: Floats) -> str | None:
+        """How an arm at `joints` is outside the box or under the table, if it is."""
+        *in_box, over_table, _ = self.clearances(joints)
+        for arm, room_m in zip(self._robot.arms, in_box, strict=True):
+            if room_m < -_TOLERANCE_M:
+                return (
+                    f"{arm.tool_frame} is {-room_m:.2f} m outside the workspace "
+                    "(control.workspace_m, and safety.workspace_m in the robot's file)"
+                )
+        if over_table < -_TOLERANCE_M:
+            return (
+                f"the arm is {-over_table:.2f} m under the table (table_height_m, which is "
+                "measured from the robot's base)"
+            )
+        return None
 
     def nearest(self, target: Floats) -> Floats:
         """`target`, with each tool that is out of bounds slid back in, its turn unchanged."""

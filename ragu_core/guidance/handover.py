@@ -35,12 +35,13 @@ class Handover:
     opening: float
     period_s: float
     trusted: bool = False
-    _spot_m: Floats | None = None
+    spot_m: Floats | None = None
+    """Where the policy's last plan did the work."""
 
     def judge(self, positions: Floats, openings: Floats, zone: Zone) -> bool:
         """Whether a plan, (H, 3) and (H,), is to be left alone."""
-        before, spot = self._spot_m, self._spot_of(positions, openings)
-        self._spot_m = spot
+        before, spot = self.spot_m, self._spot_of(positions, openings)
+        self.spot_m = spot
         if self.trusted:
             ahead = positions[min(round(_LOOK_AHEAD_S / self.period_s), len(positions) - 1)]
             self.trusted = zone.holds(ahead if spot is None or self.work != "grip" else spot)

@@ -21,18 +21,24 @@ class Itinerary:
         self.category = category_named(routes.category)
         self.phase, self._tracker = Phase.REACH, PhaseTracker(settings.empty_opening)
         self._taken_at: Floats | None = None
+        self.moved_by_m: Floats | None = None
+        """(3,) how far this phase's waypoint has been moved, to where the policy was going."""
 
-    def update(self, stamp_ns: int, tool: Floats, opening: float, may_end: bool) -> None:
+    def update(
+        self, stamp_ns: int, tool: Floats, opening: float, may_end: bool, told: float | None = None
+    ) -> None:
         """A push has no grasp to go by: it starts at its first waypoint, and ends at its second
         once it `may_end`."""
         before, (start, end) = self.phase, self._carries()[0, [0, -1]]
         if self.category.grasps:
             at_release = bool(np.linalg.norm(tool - end) < _RELEASED_WITHIN_M)
-            self.phase = self._tracker.update(stamp_ns, opening, at_release)
+            self.phase = self._tracker.update(stamp_ns, opening, at_release, told)
         elif before == Phase.REACH and np.linalg.norm(tool - start) < _TOUCHED_M:
             self.phase = Phase.CARRY
         elif before == Phase.CARRY and may_end and np.linalg.norm(tool - end) < _TOUCHED_M:
             self.phase = Phase.DONE
+        if self.phase not in (before, Phase.DONE):
+            self.moved_by_m = None
         if self.phase == Phase.REACH:
             self._taken_at = None
         elif self._anchors and self.category.grasps and (before == Phase.REACH or self.dwell_s):
@@ -62,7 +68,7 @@ class Itinerary:
     def paths(self) -> Floats:
         """(K, P, 3)."""
         if self.phase == Phase.REACH:
-            return self.routes.paths[:, 0] + self.reopening * _REOPEN_ABOVE_M
+            return self._moved(self.routes.paths[:, 0]) + self.reopening * _REOPEN_ABOVE_M
         carries = self._carries()
         if self.phase == Phase.CARRY:
             return carries
@@ -77,10 +83,19 @@ class Itinerary:
             return stroke[np.linalg.norm(stroke - stroke[-1], axis=1) < _WIPED_M]
         return self.paths()[0, -1:]
 
+    def _moved(self, paths: Floats) -> Floats:
+        if self.moved_by_m is None:
+            return paths
+        # Most of the move comes early, since the tool is already near the end of the path.
+        shares = np.minimum(np.linspace(0, 2, paths.shape[1]), 1)
+        return paths + shares[:, None] * self.moved_by_m
+
     def _carries(self) -> Floats:
         """A grasp shows where the object really was, so the second phase starts from there. All of
         a drawer's stroke moves with it, and a wipe keeps its height."""
         carries = self.routes.paths[:, 1]
+        if self.phase != Phase.REACH:
+            carries = self._moved(carries)
         if self._taken_at is None:
             return carries
         shares = np.repeat(np.linspace(1, 0, carries.shape[1])[:, None], 3, axis=1)

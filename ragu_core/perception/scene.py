@@ -21,7 +21,7 @@ from ragu_core.perception.motion import has_moved, hidden
 from ragu_core.perception.waypoints import Waypoints
 from ragu_core.retrieval.obstacles import Obstacles
 from ragu_core.retrieval.reach import Reach
-from ragu_core.retrieval.routes import Routes
+from ragu_core.retrieval.routes import BLOCKED_M, Routes
 from ragu_core.retrieval.warp import smoothed, warp
 from ragu_core.robot.description import Robot
 from ragu_core.settings import PerceptionSettings
@@ -164,6 +164,8 @@ class Perception:
             for phase in range(1 + category.lifts):
                 depths = obstacles.intrusions(paths[:, phase], phase * load_m, margin_m)
                 faults[:, phase] += depths.sum(axis=-1)
+            blocked = obstacles.blocked(paths[:, : 1 + category.lifts])
+            faults[blocked, 0] += BLOCKED_M * paths.shape[2]
         return Routes(
             paths,
             fixes[0].heading_rad,

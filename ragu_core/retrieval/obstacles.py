@@ -6,13 +6,14 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from ragu_core.arrays import Floats
+from ragu_core.arrays import Floats, Mask
 
 _CELL_M, _REACH_M = 0.015, 1.2
 _CELLS = round(2 * _REACH_M / _CELL_M)
 _MIN_POINTS = 3  # in a cell, so that a stray depth reading is no obstacle
 _HAND_ABOVE_M, _HAND_RADIUS_M = 0.035, 0.1
 _FINGERS_RADIUS_M = 0.045
+_BLOCKED_M = 0.02  # a cell's width and the depth's error could account for less
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,14 @@ class Obstacles:
         low = self._widened(max(load_radius_m, _FINGERS_RADIUS_M))[cells]
         high = self._widened(_HAND_RADIUS_M)[cells] - _HAND_ABOVE_M
         return np.maximum(np.maximum(low, high) + margin_m - paths[..., 2], 0)
+
+    def blocked(self, paths: Floats) -> Mask:
+        """(K,) which of the paths (K, phases, P, 3) would drive the hand into something. Round
+        each waypoint stand the task's own objects, which do not count."""
+        ends = np.vstack([paths[0, 0, 0], paths[0, :, -1]])
+        from_ends = np.linalg.norm(paths[..., None, :2] - ends[:, :2], axis=-1).min(axis=-1)
+        depths = self.intrusions(paths, load_radius_m=0, margin_m=0)
+        return ((depths > _BLOCKED_M) & (from_ends > _HAND_RADIUS_M)).any(axis=(1, 2))
 
     def _widened(self, radius_m: float) -> Floats:
         size = 2 * round(radius_m / _CELL_M) + 1

@@ -8,18 +8,24 @@ from scipy.ndimage import maximum_filter1d, minimum_filter1d
 
 from ragu_core.arrays import Floats, Ints
 from ragu_core.compiling import kernel
-from ragu_core.retrieval.routes import Routes
+from ragu_core.errors import RaguError
+from ragu_core.retrieval.routes import BLOCKED_M, Routes
 
 _BAND_SHARE = 0.1
 _MEDIAN_OF = 500
 _FAULT_SLACK_M = 0.004
 
 
+class BlockedError(RaguError):
+    """No path can be followed."""
+
+
 def prune(routes: Routes, count: int) -> Routes:
     """Of the paths that are clear and within reach, the `count` nearest the reference.
 
-    Every path meets its own objects, and all may be blocked, so "clear" is judged against the
-    best. Unless the pool names a reference, it is the pointwise median, which no odd demo can move.
+    Every path meets its own objects, so "clear" is judged against the best; but if even that one
+    is blocked, there is none to follow. Unless the pool names a reference, it is the pointwise
+    median, which no odd demo can move.
     """
     whole = routes.paths.reshape(len(routes.paths), -1, 3)
     if routes.reference is None:
@@ -27,6 +33,11 @@ def prune(routes: Routes, count: int) -> Routes:
     else:
         reference = whole[routes.reference]
     faults = np.zeros(len(whole)) if routes.faults_m is None else routes.faults_m
+    if faults.min() >= BLOCKED_M:
+        raise BlockedError(
+            f"all {len(faults)} paths are blocked or out of reach; clear the way, move the "
+            "objects nearer, or use a pool with higher carries"
+        )
     clear = np.flatnonzero(faults <= faults.min() + _FAULT_SLACK_M)
     kept = clear[nearest(whole[clear], reference, count, round(_BAND_SHARE * whole.shape[1]))]
     return replace(routes, paths=routes.paths[kept], reference=None, faults_m=None)

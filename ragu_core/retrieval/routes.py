@@ -11,6 +11,8 @@ from ragu_core.errors import InputError
 
 USUAL_SIGMA_M = 0.01
 """The error of a waypoint from one depth camera a metre away."""
+BLOCKED_M = 0.15
+"""A path with this fault, or more, cannot be followed."""
 _MAX_POINTS = 1_000_000
 
 

@@ -61,6 +61,21 @@ def tool_path(chain: Chain, rows: Floats) -> ToolPath:
     return _tool_path(chain, plain(rows))
 
 
+def tool_poses(chain: Chain, rows: Floats) -> Floats:
+    """(H, 3, 4) along joint vectors (H, D)."""
+    return sweep(chain, in_chain(chain, plain(rows)))[0].transpose(2, 0, 1)
+
+
+def displacement(before: Floats, after: Floats) -> Floats:
+    """(H, 6) the translation and the rotation vector between poses (H, 3, 4), in the base frame."""
+    turns = after[:, :, :3] @ before[:, :, :3].transpose(0, 2, 1)
+    sines = (turns - turns.transpose(0, 2, 1))[:, [2, 0, 1], [1, 2, 0]] / 2
+    sizes = np.linalg.norm(sines, axis=1)
+    angles = np.arctan2(sizes, (np.trace(turns, axis1=1, axis2=2) - 1) / 2)
+    rotations = sines * (angles / np.maximum(sizes, 1e-12))[:, None]
+    return np.hstack([after[:, :, 3] - before[:, :, 3], rotations])
+
+
 @kernel
 def _tool_path(chain: Chain, rows: Floats) -> ToolPath:
     poses, by_joint = sweep(chain, in_chain(chain, rows))

@@ -1,6 +1,5 @@
 """The `safety` section of a robot's YAML file."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,7 +10,6 @@ from ragu_core.arrays import Floats
 from ragu_core.errors import unknown
 from ragu_core.schema import Record
 
-_SECTION = re.compile(rb"^safety:.*\n?(?:[ \t].*\n?)*", re.MULTILINE)
 _USUAL_RAMP_S = 0.005
 
 
@@ -55,8 +53,3 @@ class Safety:
             np.array(entry.workspace_m or everywhere),
             np.array(entry.table_m or everywhere[:, :2]),
         )
-
-
-def without_safety(robot_yaml: bytes) -> bytes:
-    """What is left says where the robot is, which is all that a calibration depends on."""
-    return _SECTION.sub(b"", robot_yaml)

@@ -13,9 +13,21 @@ class ControlSettings(Record):
     acceleration_scale: float = setting(0.5, "Share of its acceleration and jerk limits.", 0.01, 1)
     blend_s: float = setting(0.3, "The shortest time over which a new chunk takes over.", 0.01, 2)
     state_timeout_s: float = setting(0.3, "Hold if the joint state is older.", 0.01, 2)
-    chunk_timeout_s: float = setting(1.5, "Hold if the chunk's observation is older.", 0.05, 10)
+    chunk_timeout_s: float = setting(1.5, "The longest that a chunk may take to come.", 0.05, 10)
     node_timeout_s: float = setting(5.0, "Hold if a node is silent for longer.", 1, 120)
     resume_within_s: float = setting(3.0, "A hold that lasts longer becomes a stop.", 0, 120)
+    first_chunk_timeout_s: float = setting(
+        15.0, "The same for the wait after a start, a resume or a new task.", 0.1, 600
+    )
+    episode_timeout_s: float = setting(
+        180.0, "Stop this long after an episode's start or last resume.", 1, 86_400
+    )
+    max_jump_rad: float = setting(
+        0.3,
+        "Stop at a chunk whose first action is further away, and out of reach in time.",
+        0.01,
+        7,
+    )
     max_tracking_error_rad: float = setting(
         0.2, "Stop if a joint is further from all of its last 0.4 s of commands.", 0.01, 10
     )

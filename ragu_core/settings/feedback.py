@@ -19,6 +19,7 @@ class FeedbackSettings(Record):
     max_translation_m: float = setting(0.1, "Cap on an arm's summed corrections.", 0, 0.3)
     max_rotation_rad: float = setting(0.5, "Cap on an arm's summed rotations.", 0, 1.5)
     ramp_s: float = setting(0.3, "The shortest time over which a correction comes in.", 0.05, 5)
+    ease_s: float = setting(0.2, "Its start and its end are rounded off over this time.", 0, 1)
     speed_m_s: float = setting(0.1, "The fastest that a correction moves the tool.", 0.01, 0.5)
     repeat_window_s: float = setting(
         1.5, "The same text on `/feedback` again within this time is a repeat.", 0, 60

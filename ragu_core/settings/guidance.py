@@ -37,6 +37,9 @@ class GuidanceSettings(Record):
         0.13, "This near the work, a policy that means to stay is not steered. 0: never.", 0, 0.5
     )
     anchor: bool = setting(True, "Start the second phase from where the grasp really was.")
+    correct_from_policy: bool = setting(
+        True, "Count a correction from where the policy means to grasp, not from the waypoint."
+    )
     patience_s: float = setting(
         1.0, "A policy that lingers near a waypoint this long is taken to it. 0: never.", 0, 60
     )
@@ -47,5 +50,6 @@ class GuidanceSettings(Record):
         0.06, "The gripper may change state only this close to a waypoint. 0: anywhere.", 0, 0.5
     )
     grasp_height_m: float = setting(0.006, "Nor may it close any higher above the grasp.", 0, 0.5)
-    empty_opening: float = setting(0.04, "A gripper that closes further holds nothing.", 0, 0.8)
+    empty_opening: float = setting(0.02, "A gripper that closes further holds nothing.", 0, 0.8)
+    max_grasps: int = setting(6, "Give up after this many have missed or been lost.", 1, 1000)
     gripper_timeout_s: float = setting(3.0, "A policy that insists this long gets its way.", 0, 60)

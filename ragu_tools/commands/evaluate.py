@@ -94,4 +94,9 @@ def _text(results: list[dict[str, Any]]) -> str:
         for result in results
         for fault, count in result["faults"].items()
     ]
-    return "\n".join([table(headings, rows), *faults])
+    stops = [
+        printable(f"{result['method']}: the arm was stopped in {count} episodes: {cause}")
+        for result in results
+        for cause, count in result["stop_causes"].items()
+    ]
+    return "\n".join([table(headings, rows), *faults, *stops])

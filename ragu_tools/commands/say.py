@@ -45,7 +45,7 @@ def _send(text: str) -> Any:
             publisher.publish(message)
             if client.spin_until(lambda: replies, _ANSWER_S):
                 return replies[0]
-    raise RaguError("the residual node did not answer; the feedback may or may not have counted")
+    raise RaguError("nothing answered; the feedback may or may not have counted")
 
 
 def _report(

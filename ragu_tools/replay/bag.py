@@ -8,7 +8,7 @@ from ragu_core.bag import BagReader
 from ragu_core.errors import InputError, reading
 from ragu_core.settings import Settings
 from ragu_nodes import topics
-from ragu_nodes.run_record import FORMAT_VERSION
+from ragu_nodes.run_record import FORMAT_VERSION, recorded_settings
 from ragu_tools.replay.steps import Step
 
 
@@ -35,7 +35,7 @@ class Bag(BagReader):
         if run.format_version > FORMAT_VERSION:
             raise InputError(f"{self.path} is in format {run.format_version}, from a newer ragu")
         with reading(self.path):
-            settings = Settings().updated(json.loads(run.settings), str(self.path))
+            settings = recorded_settings(run, str(self.path))
             return RecordedRun(settings, json.loads(run.weights), steps)
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from orpa_core.feedback import Kind
+from orpa_core.language import understand
 from orpa_core.repeats import Repeats
 from ragu_core.control.episode import Episode
 from ragu_core.errors import InputError
@@ -38,7 +40,12 @@ def one_episode(index: Index, robot: Robot, settings: Settings) -> list[Step]:
     repeats = Repeats(settings.feedback.repeat_window_s)
     for topic, stamp_ns, text in index.words:
         if topic == topics.FEEDBACK_TEXT.name and not repeats.is_repeat(text, stamp_ns):
-            steps.append(Step("residual", "hear", max(stamp_ns, first_ns), text=text))
+            heard, said_ns = understand(text), max(stamp_ns, first_ns)
+            steps.append(Step("residual", "hear", said_ns, text=text))
+            if heard.kind == Kind.STOP:
+                steps += [Step("control", "stop", said_ns), Step("residual", "stop", said_ns)]
+            elif heard.clears_stop:
+                steps.append(Step("control", "resume", said_ns))
     steps += [Step("control", "tick", ns) for ns in range(first_ns, last_ns + 1, robot.period_ns)]
     return sorted(steps, key=lambda step: step.now_ns)
 
@@ -66,7 +73,7 @@ class Schedule:
         episode, planned_ns, looked_ns, ready_ns = Episode(), 0, 0, None
         for step in steps:
             now_ns = step.now_ns
-            if step.node == "residual" and step.call in ("start", "hear"):
+            if step.node == "residual" and step.call in ("start", "hear", "overhear", "stop"):
                 yield replace(step, used=self._latest(now_ns, self._corrected_from))
                 yield from self._issue(now_ns)
             if step.node != "control" or step.call == "chunk":

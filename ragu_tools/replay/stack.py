@@ -1,6 +1,7 @@
 """The nodes' own library objects, driven by steps in place of ROS."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from orpa_core.language import understand
@@ -41,7 +42,7 @@ class Stack:
     def __init__(self, robot: Robot, settings: Settings) -> None:
         self._robot, self._settings = robot, settings
         self.planner = Planner(robot, settings)
-        self.corrector = load_corrector(settings.feedback, robot)
+        self.corrector = load_corrector(settings.feedback, robot, settings.control)
         self.supervisor = Supervisor(robot, settings)
         self._perception = _perception_for(robot, settings) if settings.guidance.enabled else None
         self._scene: Any = None
@@ -72,7 +73,9 @@ class Stack:
             sampler = planner.sampler
             seen = self._observed(step, given, sampler.cameras, sampler.needs_objects)
             if planner.due(seen.stamp_ns, dict(step.used)[topics.EPISODE.name]):
-                return planner.plan(seen, values.get(OUTPUTS["residual"]))
+                return planner.plan(
+                    replace(seen, commanded=step.values), values.get(OUTPUTS["residual"])
+                )
         return None
 
     def residual(self, step: Step, given: Given) -> object:
@@ -81,10 +84,12 @@ class Stack:
             corrector.start(None if step.values is None else step.values.reshape(-1, 6))
         elif step.call == "chunk":
             if chunk := given[0][2]:
-                corrector.set_chunk(chunk)
+                corrector.set_chunk(chunk, step.now_ns)
+        elif step.call == "stop":
+            corrector.stop(step.now_ns)
         elif step.call == "issue":
             return corrector.corrected()
-        elif step.call == "hear":
+        elif step.call in ("hear", "overhear"):
             corrector.hear(understand(step.text), step.now_ns, self._seen(step, given))
         elif corrector.wants_review(step.now_ns):
             corrector.review(step.now_ns, self._seen(step, given))
@@ -99,6 +104,8 @@ class Stack:
             watchdog.measured = dict(step.used)[_JOINTS], values[_JOINTS]
         if step.call == "tick":
             return supervisor.tick(step.now_ns)
+        if step.call == "hear":
+            return None  # what came of it is a step of its own
         if step.call != "chunk":
             supervisor.apply(step.call, step.now_ns, step.text, step.seed)
         elif chunk := values[OUTPUTS["residual"]]:
@@ -133,9 +140,9 @@ class Stack:
 
 
 def _perception_for(robot: Robot, settings: Settings) -> Any:
+    from ragu_core.demos.named_pools import pool_for
     from ragu_core.perception.detector import Detector
     from ragu_core.perception.scene import Perception
-    from ragu_sim.pools import pool_for
 
     pool = pool_for(settings.retrieval)
     return Perception(robot, pool, Detector(settings.perception), settings.perception)
