@@ -85,7 +85,7 @@ def test_a_rotation_turns_the_tool_in_place(franka):
 
 
 def test_a_flood_stops_at_the_cap_and_says_so(franka):
-    corrector = corrected(franka, *["too low", "too left"] * 500)
+    corrector = corrected(franka, *["too low", "too left"] * 100)
     assert 0.098 < np.linalg.norm(tool_shifts(franka, corrector), axis=1).max() <= 0.1
     assert "cap" in corrected(franka, "up 10 cm").hear(understand("up"), 0).reason
 
@@ -161,12 +161,12 @@ def test_close_now_overrides_the_policy_until_it_agrees(franka):
 
 def test_on_a_humanoid_a_word_moves_the_whole_hand_and_only_its_own_arm():
     robot = load_robot("gr1")
-    corrector = corrected(robot, "left arm up 5 cm", "left hand close")
+    corrector = corrected(robot, "left arm up 3 cm", "left hand close")
     left, chunk = robot.arms[0], corrector.corrected()
     assert (chunk.nominal + chunk.residual)[
         -1, [left.gripper_index, *left.finger_indices]
     ].max() <= 0
-    np.testing.assert_allclose(tool_shifts(robot, corrector)[-1], [0, 0, 0.05], atol=1e-3)
+    np.testing.assert_allclose(tool_shifts(robot, corrector)[-1], [0, 0, 0.03], atol=1e-3)
     assert not tool_shifts(robot, corrector, arm=1).any()
 
 

@@ -1,5 +1,6 @@
 """The nodes that the hardware bench has none of: perception, retrieval and the simulator."""
 
+import re
 import signal
 
 import pytest
@@ -14,6 +15,8 @@ from ragu_nodes import messages, topics
 from ragu_nodes.graph import node_names
 from ragu_sim.tasks.catalogue import TASKS
 from ragu_tools.processes import node_processes
+
+pytestmark = pytest.mark.live
 
 PLAIN = {
     "perception": {"detector": "simulated", "follow_objects": False},
@@ -58,9 +61,10 @@ def test_each_stops_the_arm_when_frozen_or_killed_and_can_be_restarted(scene):
 
 def get_moving(rig):
     watcher = rig.watcher
-    for _ in range(5):
-        watcher.insist("resume", "start")
-        count = len(watcher.commands())
-        if watcher.client.spin_until(lambda count=count: sum(at_speed(rig)[count:][-3:]) == 3, 6):
-            return
-    pytest.fail(f"the arm does not move: {watcher.episode}, {watcher.problems()}")
+    if watcher.seen[topics.EPISODE] and watcher.episode.stopped:
+        # Only the fault that the test has just caused may have stopped it.
+        assert re.search("held for|from its commands|^$", watcher.episode.fault)
+        watcher.must("done", "resume")
+    watcher.start()
+    count = len(watcher.commands())
+    watcher.until(lambda: sum(at_speed(rig)[count:][-3:]) == 3)

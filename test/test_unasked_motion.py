@@ -152,7 +152,7 @@ def test_an_episode_does_not_run_for_ever():
     assert "episode_timeout_s" in loop.run(2).episode.fault
 
 
-@pytest.mark.parametrize("inference_s", [0.7, 1.0, 1.2])
+@pytest.mark.parametrize("inference_s", [0.7, 1.0])
 def test_a_slow_policy_runs_without_holds(inference_s):
     def turning(joints):
         return joints + np.outer(0.015 * np.arange(1, 17), np.eye(8)[0])

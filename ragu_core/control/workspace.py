@@ -125,7 +125,10 @@ class Workspace:
         """The tools, then spheres along each moving collision capsule, in their joints' frames."""
         robot, model = self._robot, self._model
         tools = [model.frames[model.getFrameId(arm.tool_frame)] for arm in robot.arms]
-        spheres = [(tool.parentJoint, tool.placement.translation, 0.0) for tool in tools]
+        hands = [joints_carrying(model, arm.tool_frame)[-1] for arm in robot.arms]
+        spheres = [
+            (hand, t.placement.translation, 0.0) for hand, t in zip(hands, tools, strict=True)
+        ]
         for shape in collision_shapes(robot):
             if shape.parentJoint and (radius := shape.geometry.radius):
                 half = getattr(shape.geometry, "halfLength", 0.0)
@@ -137,9 +140,9 @@ class Workspace:
 
         chains = [set(joints_carrying(model, arm.tool_frame)) for arm in robot.arms]
         is_finger = np.zeros(len(spheres), bool)
-        for tool in tools:
+        for hand, tool in zip(hands, tools, strict=True):
             near = np.linalg.norm(centres - tool.placement.translation, axis=1) < _FINGERS_M
-            is_finger |= near & (self._carriers == tool.parentJoint)
+            is_finger |= near & (self._carriers == hand)
         pairs = np.zeros((len(spheres), len(spheres)), bool)
         for one, other in combinations(chains, 2):
             own = [np.isin(self._carriers, list(a - b)) for a, b in ((one, other), (other, one))]
