@@ -100,6 +100,20 @@ class Rig:
         self.watcher.until(lambda: self.watcher.call("enable") is None or self.watcher.wait(0.1))
         self.watcher.until(lambda: self.armed)
 
+    def until_heard(self, names):
+        """Until each of these nodes has spoken again, and so is neither loading nor frozen."""
+        heard = self.watcher.seen[topics.DIAGNOSTICS]
+        count, wanted = len(heard), {f"ragu/{name}" for name in names}
+
+        def all_heard():
+            silent = wanted - {message.status[0].name for message in heard[count:]}
+            for name in silent:
+                process = self.processes.by_name[name.removeprefix("ragu/")]
+                assert process.poll() is None, f"{name} has ended"
+            return not silent
+
+        self.watcher.until(all_heard, START_S)
+
     def begin(self):
         """From a stopped or idle arm, start a new episode. Any later hold or stop is noted."""
         watcher = self.watcher
@@ -110,7 +124,7 @@ class Rig:
         if watcher.episode.stopped:
             watcher.must("resume")
             watcher.until(lambda: not watcher.episode.stopped)
-        watcher.until_fresh(self._names)
+        self.until_heard(self._names)
         # A problem stays on /diagnostics for 3 s, and would be taken for a new one.
         watcher.until(lambda: self._said and not _holds(self._said[-1]))
         self._episodes = len(watcher.seen[topics.EPISODE])

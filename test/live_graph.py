@@ -48,14 +48,6 @@ class Watcher:
         wanted = {f"ragu/{name}" for name in names}
         self.until(lambda: self.seen[topics.EPISODE] and wanted <= heard(), START_S)
 
-    def until_fresh(self, names):
-        """Until each of these nodes has spoken again, and so is neither loading nor frozen."""
-        count, wanted = len(self.seen[topics.DIAGNOSTICS]), {f"ragu/{name}" for name in names}
-        self.until(
-            lambda: wanted <= {m.status[0].name for m in self.seen[topics.DIAGNOSTICS][count:]},
-            START_S,
-        )
-
     def until_gone(self, name):
         """Until a killed node's lease has ended, after which it can be started again."""
         self.until(lambda: name not in self.client.node.get_node_names())

@@ -70,7 +70,7 @@ def restart(rig, name):
     rig.watcher.until(lambda: rig.processes.by_name[name].poll() is not None)
     rig.watcher.until_gone(name)
     rig.processes.start_node(name)
-    rig.watcher.until_fresh([name])
+    rig.until_heard([name])
 
 
 def on(*robots):
