@@ -8,7 +8,7 @@ from setuptools import find_packages, setup
 
 def requirements(name: str) -> list[str]:
     lines = Path("requirements", f"{name}.in").read_text(encoding="utf-8").splitlines()
-    return [line for line in lines if line and not line.startswith("#")]
+    return [line for line in lines if line and not line.startswith(("#", "-r "))]
 
 
 manifest = ElementTree.parse("package.xml")
@@ -22,6 +22,6 @@ setup(
     python_requires=">=3.10",
     packages=find_packages(include=["ragu_*", "orpa_*"]),
     data_files=[(f"share/ragu/{path.parent}", [str(path)]) for path in files],
-    install_requires=requirements("core"),
+    install_requires=requirements("libraries") + requirements("core"),
     extras_require={name: requirements(name) for name in ("sim", "lerobot", "ray", "console")},
 )

@@ -10,7 +10,7 @@ from ragu_core.errors import InputError
 from ragu_core.files import shipped
 from ragu_core.perception.rig import load_rig
 from ragu_core.robot.description import load_robot
-from ragu_core.robot.wiring import load_wiring, urdf_frame
+from ragu_core.robot.wiring import load_wiring
 from ragu_nodes import environment, preflight
 
 
@@ -212,14 +212,6 @@ def test_guidance_is_refused_a_scaling_in_which_a_closed_gripper_reads_open(aloh
     left = load_wiring("", aloha).arms["left"].model_copy(update={"finger_m": (0.01844, 0.058)})
     with pytest.raises(InputError, match=r"reads 0\.62"):
         left.check_guidable()
-
-
-def test_alohas_tf_frames_have_urdf_names_and_its_world_is_refused(aloha, franka):
-    assert urdf_frame("follower_left/base_link", aloha) == "vx300s_left/base_link"
-    assert urdf_frame("/follower_right/gripper_link", aloha) == "vx300s_right/gripper_link"
-    assert urdf_frame("fr3_link0", franka) == "fr3_link0"
-    with pytest.raises(InputError, match="follower_left/base_link"):
-        urdf_frame("world", aloha)
 
 
 def test_the_aloha_rig_has_aloha_bringups_topics(aloha):

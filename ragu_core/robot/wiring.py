@@ -140,24 +140,3 @@ def load_wiring(setting: str, robot: Robot) -> TrajectoryWiring | InterbotixWiri
             f"{path}: the trajectory driver runs one arm; {robot.name} has {len(arms)}"
         )
     return checked(TrajectoryWiring, entry, str(path))
-
-
-def urdf_frame(frame: str, robot: Robot, driver_file: str = "") -> str:
-    """The URDF's name for a frame in the TF tree of the arm's own driver."""
-    if not (driver_file or shipped("config/drivers", f"{robot.name}.yaml").exists()):
-        return frame
-    wiring = load_wiring(driver_file, robot)
-    if not isinstance(wiring, InterbotixWiring):
-        return frame
-    namespaces = {arm.tool_frame: wiring.arms[arm.name].namespace[1:] for arm in robot.arms}
-    namespace, _, link = frame.lstrip("/").rpartition("/")
-    if link == "world":
-        bases = " or ".join(f"{name}/base_link" for name in namespaces.values())
-        raise InputError(
-            f"aloha_bringup's frame `world` is not where the arms really stand; calibrate with "
-            f"{bases} as the robot's base frame"
-        )
-    for tool_frame, name in namespaces.items():
-        if name == namespace:
-            return tool_frame[: tool_frame.rfind("/") + 1] + link
-    return frame

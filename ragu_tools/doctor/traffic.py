@@ -120,7 +120,7 @@ def _has_listener(node: Any, name: str) -> bool:
 
 
 def _expected(settings: Settings, robot: Robot) -> Iterator[Stream]:
-    for entry, _ in load_rig(settings.rig, robot).values():
+    for entry, _ in load_rig(settings.rig, robot, settings.driver.file).values():
         for name in entry.topics:
             kind = CameraInfo if name == entry.info else images.kind_on(name)
             timeout_s = settings.policy.image_timeout_s if name == entry.color else 2.0
