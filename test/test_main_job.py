@@ -1,0 +1,97 @@
+"""The main job, from a user's own parts and with default settings, on the stand-in Franka.
+
+The policy is a shrunk SmolVLA with random weights, so it is guidance that takes the tool to the
+object. The camera shows one frame throughout, so the object is never lifted.
+"""
+
+import json
+
+import numpy as np
+import pytest
+from bench_rig import on_the_bench, rig_file
+from PIL import Image
+from test_cameras import write_calibration
+from test_formats import table
+from tiny_models import smolvla_fine_tune
+
+from ragu_core.robot.kinematics import Kinematics
+from ragu_nodes import messages, topics
+
+pytestmark = pytest.mark.live
+
+
+def assert_arrives_and_replays(ragu, robot, folder, frame, demonstrations, task, object_m):
+    checkpoint = smolvla_fine_tune(folder / "policy", robot, ("external",))
+    built = ragu("pool", "build", demonstrations, "-o", folder / "demos.pool")
+    assert built.returncode == 0, built.stderr
+    pose = np.array(json.loads((frame / "frame.json").read_text())["base_from_camera"])
+    write_calibration(folder / "scene.calib", pose, frame="scene_color_optical_frame")
+    scene = {"preset": "realsense", "prefix": "/scene/camera", "calibration": "scene.calib"}
+    changes = {
+        "task": task,
+        "rig": rig_file(folder, external=scene),
+        "record": str(folder / "bag"),
+        "retrieval.pool": str(folder / "demos.pool"),
+        "policy.checkpoint": str(checkpoint),
+        "policy.actions": "relative",
+    }
+    kinematics, offsets_m = Kinematics(robot), []
+
+    def measure(message):
+        if message.header.frame_id == topics.HARDWARE_FRAME:
+            offsets_m.append(
+                kinematics.tool_position(messages.to_joints(robot, message)) - object_m
+            )
+
+    def is_over_the_object(offset_m):
+        return np.linalg.norm(offset_m[:2]) < 0.04 and -0.02 < offset_m[2] < 0.1
+
+    with on_the_bench(["photo", str(frame)], changes) as rig:
+        topics.JOINT_STATES.subscribe(rig.watcher.client.node, measure)
+        rig.begin()
+        rig.until(lambda: offsets_m and is_over_the_object(offsets_m[-1]), 60)
+        rig.watcher.must("done")
+        rig.watcher.wait(1)
+        rig.assert_sent_within_limits()
+        commands = len(rig.watcher.commands())
+    print("from the object, first and last:", offsets_m[0], offsets_m[-1])
+    assert np.linalg.norm(offsets_m[0]) > 0.2
+
+    replayed = ragu("replay", folder / "bag", "--json")
+    assert replayed.returncode == 0, replayed.stderr
+    result = json.loads(replayed.stdout)
+    assert result["commands"] == commands > 10
+    assert not result["notes"]
+    assert result["max_command_error_rad"] < 1e-9
+
+
+def test_on_a_real_frame_with_droids_episodes(ragu, franka, real_data, tmp_path):
+    frame = real_data / "real_frames" / "m2t2_1"
+    objects = json.loads((frame / "frame.json").read_text())["objects"]
+    bottle_m = next(each["grasp"] for each in objects if each["words"] == "mustard bottle")
+    task = "put the mustard bottle in the bowl"
+    assert_arrives_and_replays(
+        ragu, franka, tmp_path, frame, real_data / "droid_sample", task, bottle_m
+    )
+
+
+def test_on_a_rendered_frame_with_a_table_of_demonstrations(ragu, franka, tasks, tmp_path):
+    scene, folder = tasks("franka/banana-in-bowl"), tmp_path / "frame"
+    scene.reset(0)
+    camera = scene.depth_cameras[0]
+    frame = scene.rgbd(camera)
+    true = scene.world.cameras.true_calibration(camera, frame.rgb.shape[1::-1])
+    folder.mkdir()
+    Image.fromarray(frame.rgb).save(folder / "color.jpg", quality=95)
+    millimetres = (1000 * frame.depth_m).clip(0, 65535).astype(np.uint16)
+    Image.fromarray(millimetres).save(folder / "depth.png")
+    described = {
+        "K": true.intrinsics.tolist(),
+        "base_from_camera": true.base_from_camera.tolist(),
+        "joints": scene.world.joints.tolist(),
+    }
+    (folder / "frame.json").write_text(json.dumps(described))
+    table(tmp_path / "demos")
+    banana_m = scene.world.data.body("banana").xpos.copy()
+    task = "put the banana in the bowl"
+    assert_arrives_and_replays(ragu, franka, tmp_path, folder, tmp_path / "demos", task, banana_m)
