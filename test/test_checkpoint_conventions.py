@@ -1,9 +1,12 @@
 """A checkpoint whose numbers are not the robot's joints is refused, with the true cause."""
 
+import json
+
 import numpy as np
 import pytest
 
 from ragu_core.configuration import configure
+from ragu_core.demos.state_names import listed_names
 from ragu_core.errors import InputError
 from ragu_core.files import shipped
 from ragu_core.policies.interface import Observation
@@ -94,6 +97,20 @@ def test_statistics_that_fit_the_stated_actions_pass(franka, actions, kind):
 def test_statistics_that_show_something_else_are_refused(franka, states, actions, kind, cause):
     with pytest.raises(InputError, match=cause):
         check(franka, states, actions, kind)
+
+
+def test_real_droid_statistics_and_names_pass(franka, real_data):
+    meta = real_data / "droid_sample" / "meta"
+    statistics, info = (json.loads((meta / f).read_text()) for f in ("stats.json", "info.json"))
+    state = Spread.of(statistics["observation.state"])
+    names = listed_names(info["features"]["observation.state"]["names"])
+    check_names(franka, names, velocities=False)
+    check_state(franka, state)
+    check_actions(franka, state, state, "absolute")
+    pose = statistics["observation.state.cartesian_position"]
+    padded = Spread.of({name: [*pose[name], 0, 1] for name in ("mean", "std")})
+    with pytest.raises(InputError, match="tool pose"):
+        check_state(franka, padded)
 
 
 @pytest.mark.parametrize("source", [{"checkpoint": "lab/pi05"}, {"server": "ws://127.0.0.1:1"}])

@@ -1,11 +1,13 @@
 import json
+import re
 import subprocess
 from dataclasses import replace
 
 import numpy as np
 import pinocchio as pin
 import pytest
-from bench_rig import rig_file
+import tiny_models
+from bench_rig import own_copy, rig_file
 from conftest import RAGU
 from live_graph import watching
 from rclpy.qos import qos_profile_sensor_data
@@ -13,9 +15,14 @@ from sensor_msgs.msg import CameraInfo
 from std_msgs.msg import String
 from test_cameras import write_calibration
 
+from ragu_core.configuration import configure
 from ragu_core.errors import RaguError
+from ragu_core.robot.description import load_robot
 from ragu_nodes import images, messages
+from ragu_tools.doctor import Sensed
 from ragu_tools.doctor.calibration import verify
+from ragu_tools.doctor.install import check_install
+from ragu_tools.doctor.models import check_models
 
 
 @pytest.fixture(scope="module")
@@ -75,14 +82,23 @@ def test_doctor_names_a_missing_topic_a_qos_mismatch_a_slow_rate_and_a_bad_calib
                 outlets[name].publish(message)
 
         node.create_timer(0.25, stream)
+        models = [
+            f"--checkpoint={own_copy('bundled:franka', tmp_path)}",
+            "--set=policy.cameras=external=front,wrist=front",
+            "--set=perception.cameras=front",
+            "--task=put the banana in the bowl",
+        ]
         doctor = subprocess.Popen(
-            [*RAGU, "doctor", "franka", "--hardware", "--rig", rig, "--json"],
+            [*RAGU, "doctor", "franka", "--hardware", "--rig", rig, "--json", *models],
             stdout=subprocess.PIPE,
         )
-        watcher.until(lambda: doctor.poll() is not None, 60)
-    problems = {
-        c["subject"]: c["detail"] for c in json.load(doctor.stdout)["checks"] if not c["ok"]
-    }
+        watcher.until(lambda: doctor.poll() is not None, 300)  # it may fetch the detector
+    checks = json.load(doctor.stdout)["checks"]
+    problems, fine = (
+        {c["subject"]: c["detail"] for c in checks if c["ok"] == ok} for ok in (False, True)
+    )
+    assert re.fullmatch(r"starts 0\.\d\d rad from the arm .* in \S+ s", fine["first chunk"])
+    assert re.search(r"on camera front; scores: banana 0\.\d\d, bowl 0\.", fine["detector"])
     assert doctor.returncode == 1
     assert problems["/franka_gripper/joint_states"].startswith("missing")
     assert problems["/fr3_arm_controller/joint_trajectory"].startswith("missing")
@@ -95,3 +111,45 @@ def test_doctor_names_a_missing_topic_a_qos_mismatch_a_slow_rate_and_a_bad_calib
 def test_doctor_finds_nothing_wrong_with_a_fresh_install(ragu):
     checked = ragu("doctor")
     assert (checked.returncode, "bundled:franka loads" in checked.stdout) == (0, True)
+    assert "rad from the home pose" in checked.stdout
+    assert np.__version__ in checked.stdout
+    assert "pinocchio" in checked.stdout
+
+
+def model_problems(robot, changes, joints=None):
+    findings = check_models(configure(changes), robot, Sensed(joints, {}))
+    return {found.subject: found.detail for found in findings if not found.ok}
+
+
+def test_doctor_fails_a_chunk_that_starts_far_from_the_arm(franka, tmp_path):
+    policy = tiny_models.build("smolvla", tmp_path / "parts", None, 8)
+    near_home = franka.home + np.random.default_rng(0).normal(0, 0.02, (200, 8))
+    tiny_models.save(policy, tmp_path, near_home, near_home)
+    changes = {"policy.checkpoint": str(tmp_path)}
+    assert not model_problems(franka, changes)
+    turned = franka.home + np.eye(8)[0]
+    jump = model_problems(franka, changes, turned)["first chunk"]
+    assert re.match(r"starts (0\.9|1\.0)\d rad from the arm \(fr3_joint1\)", jump)
+
+
+def test_doctor_fails_a_camera_that_the_scene_lacks_and_a_detector_that_cannot_run(
+    franka, tmp_path
+):
+    changes = {"policy.cameras": "external=top", "perception.detector": str(tmp_path)}
+    problems = model_problems(franka, changes)
+    assert "needs the camera top" in problems["checkpoint"]
+    assert "cannot load the detector" in problems["detector"]
+
+
+@pytest.mark.parametrize("name", ["franka", "panda", "franka-robotiq", "aloha", "gr1"])
+def test_doctor_says_when_a_urdf_has_only_meshes(name):
+    def shapes(robot):
+        findings = check_install(configure({}), robot)
+        return next(found for found in findings if found.subject == "collision shapes")
+
+    robot, mesh = load_robot(name), '<mesh filename="package://maker/link.stl"/>'
+    urdf = re.sub("<(cylinder|sphere) [^>]*>", mesh, robot.urdf)
+    assert shapes(robot).ok
+    bare = shapes(replace(robot, urdf=urdf))
+    assert not bare.ok
+    assert robot.joint_names[0] in bare.detail

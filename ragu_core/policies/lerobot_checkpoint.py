@@ -11,7 +11,7 @@ from typing import Any
 
 import torch
 
-from ragu_core.errors import InputError, RaguError, one_line, reading, unknown
+from ragu_core.errors import InputError, RaguError, one_line, reading, refuse_lfs_pointer, unknown
 
 KINDS = ("act", "pi0", "pi05", "smolvla", "groot")
 
@@ -97,6 +97,8 @@ def _check_layout(folder: Path) -> None:
         raise InputError(f"{folder} has no config.json{hint}")
     with reading(folder / "config.json") as path:
         config = dict(json.loads(path.read_bytes()))
+    for weights in folder.glob("*.safetensors"):
+        refuse_lfs_pointer(weights)
     has_weights = (folder / "model.safetensors").exists()
     if config.get("use_peft") or ((folder / "adapter_config.json").exists() and not has_weights):
         cause = "a LoRA (PEFT) adapter; merge it into its base model, as docs/policies.md shows"
