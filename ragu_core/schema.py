@@ -43,6 +43,8 @@ def checked(record: type[R], data: object, origin: str) -> R:
         cause = first["msg"].removeprefix("Value error, ")
         if first["type"] == "string_type" and (text := _as_text(first["input"])):
             cause = f'it must be text; write it in quotes, as "{text[:100]}"'
+        elif first["input"] is None:
+            cause = "it has no value; give it one, or remove the line"
         elif isinstance(first["input"], str | int | float):
             cause += f", got {str(first['input'])[:60]!r}"
         where = ".".join(str(part) for part in first["loc"])

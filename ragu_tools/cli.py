@@ -40,7 +40,7 @@ def execute(arguments: argparse.Namespace) -> int:
     except KeyboardInterrupt:
         return 130
     finally:
-        signal.signal(signal.SIGTERM, before)
+        signal.signal(signal.SIGTERM, before or signal.SIG_DFL)
     print(json.dumps(report.data) if arguments.json else report.text)
     return report.exit_code
 

@@ -187,6 +187,7 @@ def test_every_format_gives_the_same_pool_and_names_a_truncated_file(ragu, tmp_p
         (b"x,y,z,gripper\n0,5,0,2,0,1,1", "line 2: more cells than columns"),
         (b"x,y,z,gripper\n" + b"500,200,100,1\n" * 5, "not in metres"),
         ("x,y,z,gripper".encode("utf-16"), "UTF-8"),
+        (b"x,y,z,gripper\n" + b"0.3,N/A,0.1,1\n" * 5, "a value is missing"),
         (b"", "no column x"),
     ],
 )

@@ -15,6 +15,7 @@ from ragu_core.robot.description import Robot
 
 _CARTESIAN = ("x", "y", "z", "gripper")
 _TITLE_LINES = 20
+_MISSING = ("", "na", "n/a", "#n/a", "null", "none")
 _TRUTH = dict.fromkeys(("1", "1.0", "true", "yes", "y", ""), True)
 _TRUTH |= dict.fromkeys(("0", "0.0", "false", "no", "n"), False)
 
@@ -108,8 +109,10 @@ def _tracks(
 def _number(file: Path, line: int, cells: dict[str, str], name: str) -> float:
     # No position in metres or radians reaches a thousand, so a comma can only mark decimals.
     text = cells[name].replace("\u2212", "-")
+    if text.casefold() in _MISSING:
+        return np.nan
     try:
-        return float(text.replace(",", "" if name == "episode" else ".") or "nan")
+        return float(text.replace(",", "" if name == "episode" else "."))
     except ValueError:
         raise InputError(
             f"{file}, line {line}: {name} must be a number, got {text[:40]!r}"
