@@ -141,7 +141,7 @@ class Rig:
     def until(self, condition, timeout_s=15):
         """Wait, and fail if the arm holds or stops meanwhile."""
         self.watcher.until(lambda: self.interruptions() or condition(), timeout_s)
-        assert not self.interruptions()
+        assert not self.interruptions(), self.interruptions()
 
     def sent(self):
         """What the arm was told, as unbroken runs of rows 20 ms apart, one run for each arm."""

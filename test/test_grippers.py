@@ -66,11 +66,11 @@ def order(rig, opening, goals=1):
 
 def restart(rig, name):
     rig.processes.by_name[name].terminate()
-    rig.watcher.until(lambda: not rig.armed)
     rig.watcher.until(lambda: rig.processes.by_name[name].poll() is not None)
     rig.watcher.until_gone(name)
     rig.processes.start_node(name)
     rig.until_heard([name])
+    rig.watcher.until(lambda: not rig.armed)
 
 
 def on(*robots):

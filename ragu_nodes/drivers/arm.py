@@ -42,7 +42,7 @@ class ArmNode(RaguNode):
         self.serve("enable", self._enable, callback_group=slow)
         self.serve("recover", self._recover, callback_group=slow)
         self.serve("disable", self._disable)
-        self._disabled = 0
+        self._disabled = self._command_ns = 0
         self._due_ns = time.monotonic_ns() + PERIOD_NS
         self.every(PERIOD_NS * 1e-9, self._tick)
         prefer_this_thread()
@@ -106,6 +106,7 @@ class ArmNode(RaguNode):
         self.check_alone(self._ours_alone)
 
     def _on_command(self, message: JointState) -> None:
+        self._command_ns = time.monotonic_ns()
         if not self._run:
             return
         try:
@@ -157,3 +158,6 @@ class ArmNode(RaguNode):
             raise RaguError("control is not running")
         if self.episode.running or self.episode.homing:
             raise RaguError("control has yet to stop its episode")
+        # The end of its braking would look like a motion that breaks off.
+        if time.monotonic_ns() - self._command_ns < 2 * self.robot.period_ns + PERIOD_NS:
+            raise RaguError("control is still braking; try again")

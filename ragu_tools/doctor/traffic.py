@@ -53,7 +53,7 @@ def listen(client: Client, settings: Settings, robot: Robot) -> dict[str, Stream
         offers = [info.qos_profile.reliability for info in node.get_publishers_info_by_topic(name)]
         lossy = ReliabilityPolicy.BEST_EFFORT in offers
         Topic(name, stream.topic.message, 100, lossy=lossy).subscribe(
-            node, partial(hear, stream), True
+            node, partial(hear, stream), raw=True
         )
     if streams:
         client.spin_until(lambda: all(stream.latest for stream in streams.values()), _DISCOVERY_S)
