@@ -6,6 +6,7 @@ import shutil
 
 import psutil
 import pytest
+from bench_rig import Circling, on_the_bench, rig_file, served
 from browser import chromium, opened
 from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
 from live_graph import START_S, ragu_up, watching
@@ -276,6 +277,35 @@ def test_a_killed_graph_is_the_headline_until_it_is_back(browser, aloha, tmp_pat
             expect(headline(page)).not_to_have_text(DISCONNECTED, timeout=3000)
             assert_stops_then_resume(page, graph)
             expect(page.locator("iframe")).to_be_visible()
+
+
+@pytest.mark.live
+def test_the_page_enables_recovers_and_disables_an_arm(browser, franka, tmp_path):
+    def start(processes, name):
+        if name in ("arm", "control", "console"):
+            processes.start_node(name)
+
+    changes = {"guidance.enabled": False, "console.enabled": True, "console.port": PORT}
+    changes["rig"] = rig_file(tmp_path, "wrist")
+    with (
+        served(franka, Circling(franka, "wrist")) as policy,
+        on_the_bench(["franka"], changes | {"policy.server": policy}, start) as rig,
+        opened(browser, Graph(rig.watcher, None).address) as page,
+    ):
+        expect(headline(page)).to_contain_text("Disarmed")
+        expect(page.get_by_text("arm: ok")).to_be_visible()
+        press(page, "home")
+        expect(last_answer(page)).to_contain_text("home → the arm is disarmed")
+        press(page, "enable")
+        expect(last_answer(page)).to_have_text("enable → ok")
+        expect(headline(page)).to_have_text("No episode")
+        press(page, "disable")
+        expect(headline(page)).to_have_text("Disarmed: it was disabled")
+        rig.inject("reflex")
+        expect(page.locator("#banner")).to_contain_text("reflex")
+        press(page, "recover")
+        expect(last_answer(page)).to_have_text("recover → ok")
+        rig.watcher.until(lambda: "error recovery" in rig.events["recovery"])
 
 
 @pytest.mark.live

@@ -162,7 +162,8 @@ function showCamera(name, picture) {
 }
 
 function listItem([label, [text, tone]], between) {
-  return element("li", "", element("span", "quiet", label), between, element("span", tone, text));
+  const lead = label ? [element("span", "quiet", label), between] : [];
+  return element("li", "", ...lead, element("span", tone, text));
 }
 
 function armChoice(arm, index) {

@@ -60,12 +60,8 @@ class Orders:
         exchange = _Exchange(said)
         with self._lock:
             self._exchanges.appendleft(exchange)
-            if order.verb == "stop":
+            if _is_stop(order):
                 self._begin_stop(exchange)
-            elif order.verb == "say" and understand(order.text).kind == Kind.STOP:
-                self._begin_stop(exchange)
-                # The words themselves belong in a recording.
-                self._feedback.publish(msg.Feedback(id=exchange.id, text=order.text))
             else:
                 try:
                     self._check_timely(order)
@@ -125,8 +121,6 @@ class Orders:
     def _on_reply(self, reply: msg.FeedbackReply) -> None:
         with self._lock:
             exchange = next((e for e in self._exchanges if e.id == reply.id), None)
-            if exchange and reply.kind == Kind.STOP.value:
-                return  # control's service answers for our own stops
             if not exchange:
                 exchange = _Exchange(reply.text, id=reply.id or uuid.uuid4().hex)
                 self._exchanges.appendleft(exchange)
@@ -163,6 +157,12 @@ class Orders:
                 if stop.sent_at_s <= sent_at_s:
                     stop.answer = Line("confirmed by control", "good")
             self._unconfirmed_stops = [s for s in self._unconfirmed_stops if not s.answer]
+
+
+def _is_stop(order: Order) -> bool:
+    if order.verb == "say":
+        return understand(order.text).kind == Kind.STOP
+    return order.verb == "stop"
 
 
 def _age_s(moment_s: float) -> float:

@@ -35,7 +35,8 @@ class Scene:
         self._scene.configure_default_lights(cast_shadow=False)
         self._scene.add_light_ambient("/light", intensity=1.2)
         self._scene.add_grid("/table", 1.6, 1.6, cell_size=0.1, position=self._centre)
-        self._objects, self._has_depth = np.empty((0, 3)), False
+        self._objects: Floats = np.empty((0, 3))
+        self._has_depth = False
         self._lines: dict[str, tuple[np.ndarray, Any]] = {}
         self._cylinders = self._batch(
             "/links", trimesh.creation.cylinder(1, 1, sections=20), len(first.body.radii)
