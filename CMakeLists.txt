@@ -11,7 +11,7 @@ file(GLOB interfaces CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} msg/*.msg 
 rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces} DEPENDENCIES sensor_msgs std_msgs)
 
 # The Python name `ragu` belongs to the generated messages.
-foreach(package ragu_core orpa_core ragu_sim ragu_nodes orpa_nodes)
+foreach(package ragu_core orpa_core ragu_runtime ragu_sim ragu_nodes orpa_nodes)
   ament_python_install_package(${package})
 endforeach()
 # setup.cfg holds the entry points: the programs in lib/ragu, and `ros2 ragu`.

@@ -6,12 +6,12 @@ from functools import partial
 
 from ragu import msg
 
+from orpa_core.correction.keeper import Keeper
+from orpa_core.correction.kept import Kept
+from orpa_core.correction.loading import load_corrector
+from orpa_core.correction.urgent import is_for_control
 from orpa_core.feedback import Feedback, Kind, refusal
-from orpa_core.keeper import Keeper
-from orpa_core.kept import Kept
 from orpa_core.language import understand
-from orpa_core.loading import load_corrector
-from orpa_core.urgent import is_for_control
 from ragu_core.errors import RaguError
 from ragu_core.files import state_folder
 from ragu_core.observing import Observer, StaleError

@@ -8,9 +8,9 @@ from typing import Any
 from ragu import msg, srv
 from std_msgs.msg import String
 
+from orpa_core.correction.urgent import is_for_control, obey
 from orpa_core.feedback import Feedback, Kind
 from orpa_core.language import MAX_CHARACTERS, understand_urgent
-from orpa_core.urgent import is_for_control, obey
 from ragu_core.control.supervisor import Supervisor
 from ragu_core.control.tick_counter import TickCounter
 from ragu_core.errors import InputError, RaguError

@@ -9,7 +9,7 @@ from rclpy.node import Node
 
 from orpa_core.feedback import Feedback, Kind, refusal
 from orpa_core.language import MAX_CHARACTERS
-from orpa_core.repeats import Repeats
+from orpa_core.language.repeats import Repeats
 from ragu_nodes import topics
 
 _ANSWERS_KEPT = 256

@@ -3,9 +3,9 @@ commands exactly and a policy of the test's own."""
 
 import numpy as np
 
+from orpa_core.correction.loading import load_corrector
+from orpa_core.correction.urgent import is_for_control, obey
 from orpa_core.language import understand
-from orpa_core.loading import load_corrector
-from orpa_core.urgent import is_for_control, obey
 from ragu_core.configuration import configure
 from ragu_core.control.supervisor import Supervisor
 from ragu_core.planner import Planner

@@ -8,8 +8,8 @@ import sys
 SOME = """
 import sys
 from ragu_tools import cli
-from ragu_tools.benchmarks import timing
-from ragu_tools.commands import bench
+from ragu_tools.bench import timing
+from ragu_tools.cli import bench
 
 bench._NAMES = ("guidance", "candidates", "language", "residual", "control")
 timing._BUDGET_S, sys.executable = 0, "false"  # which the command line's benchmarks run

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from ragu_core.configuration import configure
-from ragu_core.demos.state_names import listed_names
+from ragu_core.demos.formats.state_names import listed_names
 from ragu_core.errors import InputError
 from ragu_core.files import shipped
 from ragu_core.policies.interface import Observation

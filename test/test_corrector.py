@@ -2,7 +2,7 @@ import numpy as np
 import pinocchio as pin
 import pytest
 
-from orpa_core.corrector import Corrector
+from orpa_core.correction.corrector import Corrector
 from orpa_core.feedback import Kind
 from orpa_core.language import understand
 from ragu_core.control.chunk import Chunk

@@ -11,8 +11,8 @@ from test_formats import table
 from test_replay import foreign_bag
 
 from ragu_nodes.graph import local_names
-from ragu_tools.cli import add_commands
-from ragu_tools.options import settings_from
+from ragu_tools.cli.entry import add_commands
+from ragu_tools.cli.options import settings_from
 
 
 def test_the_python_example_runs_and_steers(tmp_path, monkeypatch):

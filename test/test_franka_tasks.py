@@ -5,10 +5,10 @@ from ragu_core.configuration import configure
 from ragu_core.errors import InputError
 from ragu_core.perception.instruction import parse_guidable_task
 from ragu_core.perception.scene import NotFoundError
-from ragu_sim import detector
+from ragu_sim.sensors import detector
 from ragu_sim.tasks.franka.catalogue import FRANKA_TASKS
 from ragu_sim.tasks.score import Score
-from ragu_tools.simulated_perception import SimulatedPerception
+from ragu_tools.eval.simulated_perception import SimulatedPerception
 
 FIVE = list(FRANKA_TASKS)[:5]
 

@@ -19,7 +19,7 @@ from ragu_core.retrieval.warp import warp
 from ragu_core.robot.chain import chain_of, tool_path
 from ragu_core.robot.kinematics import Kinematics
 from ragu_core.settings import GuidanceSettings
-from ragu_tools.benchmarks.guidance import GuidanceProblem
+from ragu_tools.bench.guidance import GuidanceProblem
 
 SECOND = 10**9
 

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from test_corrector import corrected
 
+from orpa_core.correction.keeper import Keeper
+from orpa_core.correction.kept import Kept
 from orpa_core.feedback import Kind
-from orpa_core.keeper import Keeper
-from orpa_core.kept import Kept
 from orpa_core.language import understand
 from ragu_core.errors import InputError
 from ragu_core.robot.description import load_robot

@@ -7,7 +7,7 @@ import pytest
 
 from orpa_core.feedback import Kind
 from orpa_core.language import understand, understand_urgent
-from orpa_core.repeats import Repeats
+from orpa_core.language.repeats import Repeats
 
 
 @pytest.mark.parametrize(

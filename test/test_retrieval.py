@@ -10,7 +10,7 @@ from ragu_core.retrieval.prune import BlockedError, dtw, prune
 from ragu_core.retrieval.reach import Reach
 from ragu_core.retrieval.routes import BLOCKED_M, Routes
 from ragu_core.retrieval.warp import smoothed, warp
-from ragu_tools.benchmarks.prune import our_nearest, peer_nearest, random_paths
+from ragu_tools.bench.prune import our_nearest, peer_nearest, random_paths
 
 START = np.array([0.4, 0.0, 0.3])
 WAYPOINTS = np.array([[0.6, 0.2, 0.02], [0.45, -0.2, 0.1]])

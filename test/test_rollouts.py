@@ -8,10 +8,10 @@ from ragu_core.retrieval.prune import prune
 from ragu_core.retrieval.routes import Routes
 from ragu_core.retrieval.warp import warp
 from ragu_core.robot.kinematics import Kinematics
-from ragu_sim.demonstrations import demonstrate
 from ragu_sim.operator import Operator
+from ragu_sim.policies.demonstrations import demonstrate
 from ragu_sim.tasks.catalogue import TASKS
-from ragu_tools.rollout import Rollout
+from ragu_tools.eval.rollout import Rollout
 
 BANANA = "franka/banana-in-bowl"
 

@@ -6,8 +6,8 @@ from conftest import ROOT
 from ragu_core.configuration import configure, shipped_names
 from ragu_core.errors import InputError
 from ragu_sim.tasks.catalogue import TASKS
+from ragu_tools.eval.statistics import paired_difference95, wilson95
 from ragu_tools.settings_page import page
-from ragu_tools.statistics import paired_difference95, wilson95
 
 
 def test_later_layers_override_earlier_ones(tmp_path):

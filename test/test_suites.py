@@ -11,9 +11,9 @@ from conftest import RAGU
 from ragu_core.configuration import shipped_names
 from ragu_core.fingerprint import fingerprint
 from ragu_nodes import preflight
-from ragu_tools.motion import motion_of, sparc
-from ragu_tools.suites.description import cells_of, read_suite, suite_file
-from ragu_tools.suites.journal import identify
+from ragu_tools.eval.motion import motion_of, sparc
+from ragu_tools.eval.suites.description import cells_of, read_suite, suite_file
+from ragu_tools.eval.suites.journal import identify
 
 NAME = "=1+1 <script>$x^$</script>"
 SUITE = f"""

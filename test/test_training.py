@@ -7,14 +7,14 @@ import pyarrow.parquet as pq
 import pytest
 from conftest import ROOT
 
-from orpa_core.estimator import Situation
-from orpa_core.learned import LearnedEstimator
+from orpa_core.correction.estimator import Situation
+from orpa_core.learning.learned import LearnedEstimator
 from ragu_core.errors import InputError
 from ragu_core.files import weights_path
 from ragu_core.policies.interface import Observation
 from ragu_core.policies.loading import load_policy
 from ragu_core.settings import PolicySettings
-from ragu_sim.demonstrations import demonstrate
+from ragu_sim.policies.demonstrations import demonstrate
 
 
 def load(path, robot):

@@ -9,13 +9,13 @@ from pathlib import Path
 
 import torch
 
-from ragu_core.fitting import fit, shuffled_batches
 from ragu_core.policies.flow_network import FlowShape
-from ragu_core.policies.flow_training import join_frames
 from ragu_core.robot.description import load_robot
-from ragu_sim.pushed_frames import pushed_frames
+from ragu_core.training import fit, shuffled_batches
+from ragu_sim.policies.flow_training import join_frames
+from ragu_sim.policies.pushed_frames import pushed_frames
 from ragu_sim.tasks.catalogue import on_task
-from ragu_tools.workers import map_seeds
+from ragu_tools.eval.workers import map_seeds
 
 EPISODES, STEPS, BATCH = 1000, 5000, 64
 

@@ -3,7 +3,7 @@
 import hashlib
 from pathlib import Path
 
-from ragu_core.demos.metaworld import (
+from ragu_core.demos.formats.metaworld import (
     METAWORLD,
     metaworld_category,
     metaworld_recordings,

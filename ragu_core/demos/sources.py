@@ -18,7 +18,7 @@ def open_data_set(
     if not path.exists():
         raise InputError(f"no file or folder at {path}")
     if (path / "meta" / "info.json").is_file():
-        from ragu_core.demos.lerobot import LeRobotSource
+        from ragu_core.demos.formats.lerobot import LeRobotSource
 
         return LeRobotSource(path, robot)
     everything = sorted(path.rglob("*")) if path.is_dir() else [path]
@@ -28,27 +28,27 @@ def open_data_set(
         return [file for file in visible if any(map(Path(file.name.lower()).match, patterns))]
 
     if files := named("trajectory.h5"):
-        from ragu_core.demos.hdf5 import raw_droid_recordings
+        from ragu_core.demos.formats.hdf5 import raw_droid_recordings
 
         return raw_droid_recordings(path if path.is_dir() else path.parent, files)
     if files := named("*.tfrecord*"):
-        from ragu_core.demos.rlds import rlds_recordings
+        from ragu_core.demos.formats.rlds import rlds_recordings
 
         return rlds_recordings(files)
     if files := named("*.hdf5", "*.h5"):
-        from ragu_core.demos.hdf5 import act_recordings
+        from ragu_core.demos.formats.hdf5 import act_recordings
 
         return act_recordings(files, robot or load_robot("aloha"))
     if named("*.mcap", "*.db3", "*.zstd", "*.bag", "metadata.yaml"):
         from ragu_core.bag import find_bags
-        from ragu_core.demos.bags import bag_recordings
+        from ragu_core.demos.formats.bags import bag_recordings
 
         if bags := find_bags(path):
             if not robot:
                 raise InputError(f"{path} holds bags; name the robot that made them with --robot")
             return bag_recordings(bags, robot, topics)
     if files := named("*.csv", "*.tsv"):
-        from ragu_core.demos.spreadsheets import csv_recordings
+        from ragu_core.demos.formats.csv_files import csv_recordings
 
         return csv_recordings(files, robot)
     raise InputError(

@@ -10,10 +10,10 @@ import torch
 from ragu_core.arrays import Floats
 from ragu_core.errors import InputError
 from ragu_core.policies.action_space import ActionSpace, Steer, probed
+from ragu_core.policies.hooks import seeded, steering_denoise_step, steering_groot
 from ragu_core.policies.interface import Guide, Observation
 from ragu_core.policies.lerobot_cameras import CameraInputs
 from ragu_core.policies.lerobot_checkpoint import load_checkpoint
-from ragu_core.policies.seams import seeded, steering_denoise_step, steering_groot
 from ragu_core.policies.training_data import Spread, check_actions, check_names, check_state
 
 STATE, OBJECTS, ACTION = "observation.state", "observation.environment_state", "action"

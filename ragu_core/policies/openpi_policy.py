@@ -10,9 +10,9 @@ import numpy as np
 from ragu_core.arrays import Floats
 from ragu_core.errors import InputError, RaguError, one_line
 from ragu_core.policies.action_space import ActionSpace, Steer, probed
+from ragu_core.policies.hooks import seeded, steering_denoise_step
 from ragu_core.policies.interface import Guide, Observation
 from ragu_core.policies.openpi_format import openpi_cameras, to_openpi
-from ragu_core.policies.seams import seeded, steering_denoise_step
 
 # The conventions of openpi's own DROID configs. Nothing in their checkpoints gives them.
 _DROID_ACTIONS = {

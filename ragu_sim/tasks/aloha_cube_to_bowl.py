@@ -6,10 +6,10 @@ import mujoco
 import numpy as np
 
 from ragu_core.arrays import Floats
-from ragu_sim.aloha_world import AlohaWorld
-from ragu_sim.crockery import BOWL_M, add_bowl
 from ragu_sim.tasks.either_arm import EitherArmTask
 from ragu_sim.tasks.either_arm_expert import Style
+from ragu_sim.worlds.aloha import AlohaWorld
+from ragu_sim.worlds.dishes import BOWL_M, add_bowl
 
 # For the right arm, and mirrored for the left.
 _CUBE_M = np.array([[0.05, 0.36], [0.18, 0.64]])

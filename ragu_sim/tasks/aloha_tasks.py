@@ -8,10 +8,10 @@ import numpy as np
 import pinocchio as pin
 
 from ragu_core.arrays import Floats
-from ragu_sim.aloha_world import AlohaWorld
-from ragu_sim.failures import Failures
 from ragu_sim.tasks.aloha_script import Key, script
+from ragu_sim.tasks.failures import Failures
 from ragu_sim.tasks.task import Task
+from ragu_sim.worlds.aloha import AlohaWorld
 
 LEFT, RIGHT = 0, 1
 STEPS = 400

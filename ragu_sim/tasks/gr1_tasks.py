@@ -8,11 +8,11 @@ import numpy as np
 
 from ragu_core.arrays import Floats
 from ragu_core.robot.description import load_robot
-from ragu_sim.crockery import BOWL_M, PLATE_M, add_bowl, add_plate, free_body
-from ragu_sim.franka_scene import add_room
 from ragu_sim.tasks.either_arm import EitherArmTask
 from ragu_sim.tasks.either_arm_expert import Style
-from ragu_sim.urdf_world import UrdfWorld, urdf_scene
+from ragu_sim.worlds.dishes import BOWL_M, PLATE_M, add_bowl, add_plate, free_body
+from ragu_sim.worlds.franka_scene import add_room
+from ragu_sim.worlds.urdf import UrdfWorld, urdf_scene
 
 _APPLE_M = 0.027
 _CAN_M = 0.026, 0.032  # its radius, and half its height

@@ -14,10 +14,10 @@ from ragu_core.errors import InputError, unknown
 from ragu_core.perception.camera import RgbdFrame
 from ragu_core.policies.interface import Observation
 from ragu_core.robot.kinematics import Kinematics
-from ragu_sim.detector import SimulatedDetector
-from ragu_sim.failures import FAILURE_SHIFTS, Failures
+from ragu_sim.sensors.detector import SimulatedDetector
+from ragu_sim.tasks.failures import FAILURE_SHIFTS, Failures
 from ragu_sim.tasks.teacher import Teacher
-from ragu_sim.world import World
+from ragu_sim.worlds.world import World
 
 
 class Task(ABC):

@@ -36,7 +36,7 @@ def _tried(subject: str, check: Callable[[], Iterator[Finding]]) -> Iterator[Fin
 
 
 def _check_policy(settings: Settings, robot: Robot, sensed: Sensed) -> Iterator[Finding]:
-    from orpa_core.loading import load_corrector
+    from orpa_core.correction.loading import load_corrector
     from ragu_core.planner import Planner
 
     if not (source := settings.policy.server or settings.policy.checkpoint):

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ragu_tools.figures import figure_in
+from ragu_tools.pictures.figures import figure_in
 from ragu_tools.replay.result import Replay
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from orpa_core.feedback import Kind
 from orpa_core.language import understand
-from orpa_core.repeats import Repeats
+from orpa_core.language.repeats import Repeats
 from ragu_core.control.episode import Episode
 from ragu_core.errors import InputError
 from ragu_core.robot.description import Robot

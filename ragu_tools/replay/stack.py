@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from orpa_core.correction.loading import load_corrector
 from orpa_core.language import understand
-from orpa_core.loading import load_corrector
 from ragu_core.arrays import Floats
 from ragu_core.control.supervisor import Supervisor
 from ragu_core.errors import InputError

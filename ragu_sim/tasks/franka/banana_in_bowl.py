@@ -7,8 +7,7 @@ import mujoco
 import numpy as np
 
 from ragu_core.arrays import Floats
-from ragu_sim.failures import FAILURE_SHIFTS, Failures
-from ragu_sim.franka_scene import TABLE_CENTRE_M
+from ragu_sim.tasks.failures import FAILURE_SHIFTS, Failures
 from ragu_sim.tasks.franka.grasping import GraspTask, Sequel, carrying
 from ragu_sim.tasks.franka.scans import (
     BANANA_RADIUS_M,
@@ -18,6 +17,7 @@ from ragu_sim.tasks.franka.scans import (
     add_banana,
     add_bowl,
 )
+from ragu_sim.worlds.franka_scene import TABLE_CENTRE_M
 
 _REACH_M = np.array([[0.38, -0.27], [0.64, 0.27]])
 _SLIDE_M, _SLIDE_WHEN_WITHIN_M = 0.1, 0.2

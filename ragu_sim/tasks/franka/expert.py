@@ -9,7 +9,7 @@ import numpy as np
 
 from ragu_core.arrays import Floats
 from ragu_core.robot.kinematics import Kinematics
-from ragu_sim.world import World
+from ragu_sim.worlds.world import World
 
 _SPEED_M_S = 0.22
 _TURN_RAD_S = 1.0

@@ -5,8 +5,8 @@ from itertools import pairwise
 import mujoco
 import numpy as np
 
-from ragu_sim.meshes import add_ycb_mesh
 from ragu_sim.tasks.franka.parts import loose
+from ragu_sim.worlds.meshes import add_ycb_mesh
 
 # The scanned banana is longer than the scanned bowl is wide, so both are resized.
 _BANANA_SCALE, _BOWL_SCALE = 0.8, 1.25

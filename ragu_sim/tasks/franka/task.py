@@ -8,9 +8,9 @@ import mujoco
 import numpy as np
 
 from ragu_core.arrays import Floats
-from ragu_sim.franka_scene import TABLE_CENTRE_M, external_camera_position, franka_scene
-from ragu_sim.franka_world import FrankaWorld
 from ragu_sim.tasks.task import Task
+from ragu_sim.worlds.franka import FrankaWorld
+from ragu_sim.worlds.franka_scene import TABLE_CENTRE_M, external_camera_position, franka_scene
 
 _SIDE_AZIMUTH_RAD = 0.6
 _OPERATOR_VIEW_M = np.array([[1.45, 0.15, 0.7], [0.45, 0.05, 0.2]])

@@ -1,0 +1,1 @@
+"""Turning understood feedback into corrected chunks."""

@@ -1,0 +1,1 @@
+"""How the parts are wired together, with no ROS and no simulator."""

@@ -1,0 +1,1 @@
+"""Training the bundled policies and residuals from the simulator's experts."""

@@ -1,0 +1,1 @@
+"""Simulated cameras, and a simulated detector."""

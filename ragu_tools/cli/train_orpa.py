@@ -1,0 +1,77 @@
+"""`ragu train orpa`: the learned residual, from the simulator or from recorded episodes."""
+
+import argparse
+from functools import partial
+from itertools import islice
+from typing import Any
+
+from tqdm import tqdm
+
+from orpa_core.learning.learned import shape_for
+from orpa_core.learning.network import ResidualShape
+from orpa_core.learning.recorded import recorded_references
+from orpa_core.learning.training import Pairs, make_pairs, train_residual
+from ragu_core.configuration import configure
+from ragu_core.errors import InputError
+from ragu_core.files import replacing
+from ragu_core.robot.description import Robot, load_robot
+from ragu_tools.cli.report import Report
+from ragu_tools.eval.workers import map_seeds
+
+_EPISODES = 300
+_WEIGHTS_BYTES = 2 * 2**20
+_PAIRS_AN_EPISODE = 200
+_RECORDED_PAIRS = 20_000
+
+
+def run(arguments: argparse.Namespace) -> Report:
+    with replacing(arguments.output, _WEIGHTS_BYTES) as scratch:
+        robot, shape, parts = (_recorded if arguments.data else _simulated)(arguments)
+        if not parts:
+            raise InputError("there is no successful episode to train on")
+        steps = arguments.steps or (3000 if shape.cameras else 1000)
+        estimator, error_m = train_residual(parts, robot, shape, steps, arguments.seed)
+        estimator.save(scratch)
+    pairs = sum(len(part[0]) for part in parts)
+    data = {"pairs": pairs, "held_out_error_m": error_m, "output": str(arguments.output)}
+    text = f"{pairs} pairs; median error on held-out pairs {1000 * error_m:.1f} mm"
+    return Report(data, f"{text}\nwrote {arguments.output}")
+
+
+def _recorded(arguments: argparse.Namespace) -> tuple[Robot, ResidualShape, list[Pairs]]:
+    name = arguments.target
+    robot = load_robot(name if name.lower().endswith((".yaml", ".yml")) else name.partition("/")[0])
+    shape, observations = shape_for(robot, cameras=()), arguments.perturb == "observations"
+    references = list(
+        islice(recorded_references(arguments.data, robot), arguments.episodes or _EPISODES)
+    )
+    count = _RECORDED_PAIRS // max(len(references), 1) + 1
+    parts = [
+        make_pairs(reference, robot, shape, count, arguments.seed + at, observations)
+        for at, reference in enumerate(tqdm(references, desc="perturbing", unit="episode"))
+    ]
+    return robot, shape, parts
+
+
+def _simulated(arguments: argparse.Namespace) -> tuple[Robot, ResidualShape, list[Pairs]]:
+    from ragu_sim.tasks.catalogue import TASKS, on_task
+
+    settings = configure({"sim.scene" if "/" in arguments.target else "robot": arguments.target})
+    robot, scene = load_robot(settings.robot), settings.sim.scene
+    shape = shape_for(robot, TASKS[scene].wrist_cameras)
+    work = partial(_simulated_pairs, shape=shape, observations=arguments.perturb == "observations")
+    episodes = arguments.episodes or _EPISODES
+    seeds = range(arguments.seed * episodes, (arguments.seed + 1) * episodes)
+    parts = map_seeds(partial(on_task, scene, work), seeds, "perturbing")
+    return robot, shape, list(filter(None, parts))
+
+
+def _simulated_pairs(
+    task: Any, seed: int, shape: ResidualShape, observations: bool
+) -> Pairs | None:
+    from ragu_sim.policies.references import simulated_reference
+
+    reference = simulated_reference(task, seed)
+    if not reference:
+        return None
+    return make_pairs(reference, task.world.robot, shape, _PAIRS_AN_EPISODE, seed, observations)

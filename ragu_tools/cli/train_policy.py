@@ -1,0 +1,92 @@
+"""`ragu train policy`: a flow policy for any robot, or ACT for ALOHA, from scripted demos."""
+
+import argparse
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from ragu_core.configuration import configure
+from ragu_core.errors import InputError, RaguError, unknown
+from ragu_core.files import replacing
+from ragu_core.policies.flow_network import FlowShape, words_of
+from ragu_core.robot.description import Robot, load_robot
+from ragu_core.settings.declaring import listed
+from ragu_sim.policies.demonstrations import demonstrate
+from ragu_sim.policies.flow_training import join_frames, train_flow_policy
+from ragu_sim.policies.pushed_frames import in_turn
+from ragu_sim.tasks.catalogue import TASKS, on_task
+from ragu_tools.cli.report import Report
+from ragu_tools.eval.workers import map_seeds
+
+_WEIGHTS_BYTES = 4 * 2**20
+
+
+def run(arguments: argparse.Namespace) -> Report:
+    robots = {configure({"sim.scene": scene}).robot for scene in arguments.scenes}
+    if len(robots) > 1:
+        raise InputError(f"one policy drives one robot, and these are {', '.join(sorted(robots))}")
+    robot = robots.pop()
+    if (arguments.kind or ("act" if robot == "aloha" else "flow")) == "flow":
+        frames = _flow(arguments, load_robot(robot))
+    elif robot == "aloha" and len(arguments.scenes) == 1:
+        frames = _act(arguments)
+    else:
+        raise InputError("ACT is trained on one ALOHA task; use --kind flow")
+    return Report({"frames": frames, "output": str(arguments.output)}, f"wrote {arguments.output}")
+
+
+def _flow(arguments: argparse.Namespace, robot: Robot) -> int:
+    tasks = [TASKS[scene] for scene in arguments.scenes]
+    wordings = " ".join(wording for task in tasks for wording in task.wordings)
+    cameras = tuple(listed(arguments.cameras or "")) or tasks[0].cameras
+    for camera in set(cameras) - set(tasks[0].cameras):
+        raise unknown("camera", camera, tasks[0].cameras)
+    shape = FlowShape(
+        robot=robot.name,
+        joint_names=robot.joint_names,
+        cameras=cameras,
+        wrist_cameras=tuple(name for name in tasks[0].wrist_cameras if name in cameras),
+        words=tuple(sorted(words_of(wordings))),
+        period_s=robot.period_s,
+        rows=arguments.rows,
+        steps=arguments.denoising_steps,
+        width=arguments.width,
+    )
+    with replacing(arguments.output, _WEIGHTS_BYTES) as scratch:
+        worker = partial(in_turn, arguments.scenes, shape)
+        frames = join_frames(map_seeds(worker, _seeds(arguments, 5000), "demonstrating"))
+        training = arguments.steps or 6000, arguments.seed, arguments.batch
+        train_flow_policy(frames, shape, robot.is_gripper, *training).save(scratch)
+    return len(frames.joints)
+
+
+def _act(arguments: argparse.Namespace) -> int:
+    folder: Path = arguments.output
+    if folder.exists():
+        raise InputError(f"{folder} exists; an ACT checkpoint is a folder, so name a new one")
+    with replacing(folder, _WEIGHTS_BYTES) as scratch:
+        scratch.unlink()
+        scratch.mkdir()
+        worker = partial(on_task, arguments.scenes[0], demonstrate)
+        demos = list(filter(None, map_seeds(worker, _seeds(arguments, 300), "demonstrating")))
+        if not demos:
+            raise RaguError("the expert succeeded in no episode")
+
+        from ragu_sim.policies.act_training import train_act
+
+        train_act(
+            np.array([demo.joints for demo in demos]),
+            np.array([demo.commands for demo in demos]),
+            np.array([demo.objects for demo in demos]),
+            scratch,
+            steps=arguments.steps or 6000,
+            seed=arguments.seed,
+            joint_noise_rad=0.0 if arguments.no_joint_noise else 0.01,
+        )
+    return sum(len(demo.joints) for demo in demos)
+
+
+def _seeds(arguments: argparse.Namespace, usual: int) -> range:
+    episodes = arguments.episodes or usual
+    return range(arguments.seed * episodes, (arguments.seed + 1) * episodes)

@@ -1,1 +1,0 @@
-"""One module for each `ragu` command: `run(arguments)` returns a Report."""

@@ -1,0 +1,1 @@
+"""`ragu eval`: paired episodes in simulation, and their statistics."""
