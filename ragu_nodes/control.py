@@ -52,7 +52,7 @@ class ControlNode(RaguNode):
         self.listen(topics.ARM, partial(setattr, self, "_arm"))
         self.serve("start", self._on_start)
         for verb in ("done", "stop", "resume", "home"):
-            self.serve(verb, lambda _, verb=verb: self._request(verb))
+            self.serve(verb, partial(self._on_request, verb))
         self.every(self.robot.period_s, self._tick)
         prefer_this_thread()
 
@@ -155,6 +155,9 @@ class ControlNode(RaguNode):
             raise RaguError(silent)
         self._apply("start", request.task or self._task, request.seed)
         self._task = self.episode.task
+
+    def _on_request(self, verb: str, _: object) -> None:
+        self._request(verb)
 
     def _request(self, verb: str, text: str = "") -> None:
         if verb in ("home", "open") or (verb == "resume" and self.episode.active):

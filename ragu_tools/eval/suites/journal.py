@@ -22,7 +22,7 @@ from ragu_tools.eval.jobs import Trial
 from ragu_tools.eval.outcome import Outcome
 
 _VERSION = 1
-_CODE = ("ragu_core", "orpa_core", "ragu_sim")
+_CODE = ("ragu_runtime", "ragu_core", "orpa_core", "ragu_sim")
 _TOOLS = ("rollout", "evaluation", "simulated_perception", "motion")
 
 
@@ -122,7 +122,7 @@ def _robot_files(robot: str) -> tuple[Path, Path]:
 def _code() -> str:
     tools = Path(ragu_tools.__file__).parent
     files = [file for name in _CODE for file in sorted((tools.parent / name).rglob("*.py"))]
-    return _digest(map(fingerprint, [*files, *(tools / f"{name}.py" for name in _TOOLS)]))
+    return _digest(map(fingerprint, [*files, *(tools / "eval" / f"{name}.py" for name in _TOOLS)]))
 
 
 def _digest(parts: Iterable[str]) -> str:
