@@ -7,14 +7,18 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
 
 import pyarrow.parquet as pq
 import pytest
 from conftest import RAGU, ROOT
 
-from ragu_core.errors import InputError
+from ragu_core.bag import BagReader
+from ragu_core.errors import InputError, RaguError
 from ragu_core.files import NoRoomError, replacing
 from ragu_core.schema import read_yaml
+from ragu_nodes.recording.background import BackgroundWriter
+from ragu_nodes.recording.bag_writer import BagWriter
 
 DEMO = "x,y,z,gripper\n.3,0,.3,1\n.5,.1,.03,1\n.5,.1,.03,.3\n.4,-.2,.1,.3\n.4,-.2,.1,1\n"
 POINTER = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'a' * 64}\nsize 12345\n"
@@ -163,3 +167,30 @@ sys.exit(main(sys.argv[1:]))
         (0, False),
         (1, True),
     }
+
+
+def test_a_stalled_disk_holds_up_no_message_and_loses_none(tmp_path):
+    freed = threading.Event()
+
+    class Stalled(BagWriter):
+        def add(self, *entry):
+            assert freed.wait(60)
+            super().add(*entry)
+
+    (bag := Stalled(tmp_path)).declare("/words", "std_msgs/msg/String", "string data")
+    writer = BackgroundWriter(bag)
+    for at in range(1000):
+        writer.add("/words", at, b"word")
+    freed.set()
+    writer.close()
+    with BagReader(tmp_path) as written:
+        assert [at for _, at, _ in written.serialized(["/words"])] == list(range(1000))
+
+
+def test_a_recording_that_cannot_be_written_says_so(tmp_path):
+    (tmp_path / "file").touch()
+    (bag := BagWriter(tmp_path / "file" / "bag")).declare("/a", "std_msgs/msg/Empty", "")
+    writer = BackgroundWriter(bag)
+    writer.add("/a", 0, b"word")
+    with pytest.raises(RaguError, match="cannot write to"):
+        writer.close()

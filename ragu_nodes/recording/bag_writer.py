@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, cast
 
 import yaml
-from mcap.writer import Writer
+from mcap.writer import CompressionType, Writer
 
 from ragu_core.errors import RaguError
 from ragu_core.files import replacing
@@ -47,8 +47,10 @@ class _Part:
 
 
 class BagWriter:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    """Declare each topic, add its messages, and commit whenever they should be safe on disk."""
+
+    def __init__(self, folder: Path, compression: CompressionType = CompressionType.ZSTD) -> None:
+        self._folder, self._compression = folder, compression
         self._types: dict[str, tuple[str, str]] = {}
         self._counts: Counter[str] = Counter()
         self._files: list[dict[str, Any]] = []
@@ -88,7 +90,9 @@ class BagWriter:
     def _open(self, logged_ns: int) -> _Part:
         self._part = part = _Part(len(self._files))
         self._files.append({"path": "", **_spanning(logged_ns, logged_ns), "message_count": 0})
-        self._writer = Writer(cast(BinaryIO, part.tail), use_summary_offsets=False)
+        self._writer = Writer(
+            cast(BinaryIO, part.tail), compression=self._compression, use_summary_offsets=False
+        )
         self._writer.start(profile="ros2", library="ragu")
         return part
 

@@ -4,16 +4,17 @@ import time
 from dataclasses import replace
 from functools import partial
 
+from mcap.writer import CompressionType
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from ragu_core.errors import InputError
 from ragu_core.files import shipped
 from ragu_nodes import preflight, topics
 from ragu_nodes.node import RaguNode
+from ragu_nodes.recording.background import BackgroundWriter
 from ragu_nodes.recording.bag_writer import BagWriter
 from ragu_nodes.topics import Topic
 
-_COMMIT_S = 0.5
 _DISCOVERY_S, _LINGER_S = 0.1, 0.5
 _QUEUED, _QUEUED_IMAGES = 1000, 30
 _ALWAYS = (
@@ -32,11 +33,15 @@ _ALWAYS = (
 
 
 class RecorderNode(RaguNode):
+    """Writes the graph's topics to the bag that the `record` setting names."""
+
     def __init__(self, name: str) -> None:
         super().__init__(name)
         if not self.settings.record:
             raise InputError("the recorder needs a folder; set record")
-        self._bag = BagWriter(preflight.check_bag_folder(self.settings.record))
+        # Zstandard is too slow for a real camera's noisy frames, and saves little on them.
+        self._bag = BagWriter(preflight.check_bag_folder(self.settings.record), CompressionType.LZ4)
+        self._writer = BackgroundWriter(self._bag)
         self._types = get_typestore(Stores.ROS2_JAZZY)
         for file in shipped("msg").glob("*.msg"):
             text = file.read_text(encoding="utf-8")
@@ -48,15 +53,13 @@ class RecorderNode(RaguNode):
             for camera in self.settings.perception.camera_names():
                 self._record(topics.rgbd(camera), _QUEUED_IMAGES)
         self.every(_DISCOVERY_S, self._find_cameras)
-        # Not guarded: a run that can no longer be recorded ends, rather than lose its data.
-        self.every(_COMMIT_S, self._bag.commit)
 
     def close(self) -> None:
         """The other nodes' last messages may still be on their way."""
         until = time.monotonic() + _LINGER_S
         while (left_s := until - time.monotonic()) > 0:
             self.executor.spin_once(left_s)
-        self._bag.close()
+        self._writer.close()
 
     def _find_cameras(self) -> None:
         for name, _ in self.get_topic_names_and_types():
@@ -70,4 +73,5 @@ class RecorderNode(RaguNode):
         self._recorded.add(topic.name)
 
     def _add(self, name: str, serialized: bytes) -> None:
-        self._bag.add(name, self.now_ns(), serialized)
+        # Not guarded: a run that can no longer be recorded ends, rather than lose its data.
+        self._writer.add(name, self.now_ns(), serialized)

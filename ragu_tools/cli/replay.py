@@ -31,6 +31,8 @@ def run(arguments: argparse.Namespace) -> Report:
     ]
     if not result.is_ours:
         lines.append(f"at most {result.max_error_rad:.2g} rad from where the recorded arm went")
+    elif not (result.commanded or divergence):
+        lines.append("the bag holds no command to compare")
     elif divergence:
         lines.append(f"first difference: {divergence}; largest: {result.max_error_rad:.2g} rad")
     else:
@@ -50,7 +52,7 @@ def run(arguments: argparse.Namespace) -> Report:
         "notes": result.notes,
     }
     failed = bool(divergence and not (changes or method or file))
-    failed |= not (result.is_ours or result.commanded)
+    failed |= not (result.commanded or divergence)
     return Report(data, "\n".join(map(printable, lines)), exit_code=int(failed))
 
 
