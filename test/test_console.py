@@ -351,7 +351,7 @@ def test_an_operator_corrects_and_stops_the_arm_from_the_browser(browser, franka
 
             first = watcher.episode.id
             page.get_by_label("Task").fill("put the apple")
-            watcher.insist("done", "resume")
+            watcher.must("done", "resume")
             expect(page.get_by_text("Last episode: failure")).to_be_visible()
             watcher.until(lambda: watcher.episode.id != first)
             expect(page.get_by_label("Task")).to_have_value("put the apple")
