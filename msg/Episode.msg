@@ -8,3 +8,6 @@ int64 since_ns     # the last start or resume; nothing observed earlier may move
 bool homing        # the arm is on its way home
 string fault       # why the arm stopped itself; empty after an operator's stop
 string run         # names this control process; its commands carry it as their frame_id
+bool unconfirmed   # nothing moves until the operator has confirmed what perception found
+string outcome     # once it is over: succeeded, done, gave-up, blocked, not-found or timed-out
+string cause       # the same in words
