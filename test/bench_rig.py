@@ -117,6 +117,7 @@ class Rig:
     def begin(self):
         """From a stopped or idle arm, start a new episode. Any later hold or stop is noted."""
         watcher = self.watcher
+        self.until_heard(self._names)
         watcher.must("done")
         watcher.until(lambda: not watcher.episode.active)
         if not self.armed:
@@ -124,7 +125,6 @@ class Rig:
         if watcher.episode.stopped:
             watcher.must("resume")
             watcher.until(lambda: not watcher.episode.stopped)
-        self.until_heard(self._names)
         # A problem stays on /diagnostics for 3 s, and would be taken for a new one.
         watcher.until(lambda: self._said and not _holds(self._said[-1]))
         self._episodes = len(watcher.seen[topics.EPISODE])

@@ -102,13 +102,6 @@ class Watcher:
             self.wait(0.1)
         self.until(lambda: self.episode.active)
 
-    def insist(self, *verbs):
-        """Call the services in turn, again and again until none refuses."""
-        deadline = time.monotonic() + START_S
-        while refusal := next(filter(None, map(self.call, verbs)), None):
-            assert time.monotonic() < deadline, refusal
-            self.wait(0.1)
-
     @property
     def episode(self):
         return self.seen[topics.EPISODE][-1]

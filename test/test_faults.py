@@ -1,5 +1,6 @@
 """Faults in a moving hardware graph."""
 
+import itertools
 import signal
 from dataclasses import replace
 
@@ -7,6 +8,7 @@ import numpy as np
 import pytest
 from bench_rig import CIRCLING_RAD_S, Circling, on_the_bench, rig_file, served
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from live_graph import START_S
 from stopping import assert_stops_by, at_speed, runs_of_commands, until_still
 from test_control import assert_within_limits
 
@@ -73,6 +75,8 @@ def rig(bench):
             if name == "recorder":
                 (bench.folder / "bag").rename(bench.folder / f"bag{process.pid}")
             start(bench.processes, name)
+            if name in ("arm", "control"):
+                watcher.until(lambda: not bench.armed, START_S)
     watcher.must("done")
     until_still(bench)
     watcher.seen[topics.COMMAND].clear()
@@ -169,23 +173,26 @@ def test_late_reordered_and_spoilt_chunks_are_not_followed(rig):
     )
     chunks, mode = watcher.seen[topics.CHUNK], ["honest"]
 
+    # Control keeps only the newest chunk, so each kind is sent in a turn of its own.
+    turns = itertools.cycle([None, -(10**8) * 9, -(10**10), 10**11])
+
     def relay():
         health.publish(DiagnosticArray(status=[DiagnosticStatus(name="ragu/residual")]))
-        latest = messages.to_chunk(robot, chunks[-1])
-        if mode[0] == "honest":
-            outlet.publish(chunks[-1])
-        for age_ns in (10**8 * 9, 10**10, -(10**10)) if mode[0] != "nan" else ():
-            astray = replace(
-                latest, observed_ns=followed_ns - age_ns, residual=latest.residual + 0.5
-            )
-            outlet.publish(messages.from_chunk(robot, chunks[-1].episode, astray))
+        latest, shift_ns = messages.to_chunk(robot, chunks[-1]), next(turns)
         if mode[0] == "nan":
             message = messages.from_chunk(robot, chunks[-1].episode, latest)
             message.nominal[0] = np.nan
             outlet.publish(message)
+        elif shift_ns:
+            astray = replace(
+                latest, observed_ns=followed_ns + shift_ns, residual=latest.residual + 0.5
+            )
+            outlet.publish(messages.from_chunk(robot, chunks[-1].episode, astray))
+        elif mode[0] == "honest":
+            outlet.publish(chunks[-1])
 
     followed_ns = 0
-    timer = node.create_timer(0.1, relay)
+    timer = node.create_timer(0.04, relay)
     try:
         rig.begin()
         count, followed_ns = len(watcher.commands()), watcher.episode.since_ns
