@@ -168,6 +168,12 @@ def test_every_default_pool_opens_with_no_simulator_and_no_cache(tmp_path, monke
     subprocess.run([sys.executable, "-c", program, *names, "metaworld:door-close"], check=True)
 
 
+def test_a_misspelt_meta_world_task_is_named(ragu):
+    result = ragu("pool", "show", "metaworld:basketbal")
+    assert (result.returncode, result.stderr.count("\n")) == (2, 1)
+    assert "did you mean 'basketball-v3'" in result.stderr
+
+
 def test_the_shipped_pool_is_what_meta_world_gives(ragu, pool, tmp_path):
     assert len(np.unique(pool.waypoints[:, 0], axis=0)) == 100
     ragu("pool", "build", "metaworld:bin-picking-v3", "--demos", 3, "-o", tmp_path / "p")

@@ -1,18 +1,16 @@
 """Opening a pool by what users call it: a file, or `metaworld:TASK,...`."""
 
 import hashlib
+import subprocess
+import sys
 from pathlib import Path
 
-from ragu_core.demos.formats.metaworld import (
-    METAWORLD,
-    metaworld_category,
-    metaworld_recordings,
-    task_names,
-)
-from ragu_core.demos.pool import DEFAULT_DEMOS, Pool, build_pool
-from ragu_core.errors import InputError, not_installed
+from ragu_core.demos.pool import Pool
+from ragu_core.errors import InputError
 from ragu_core.files import cache_folder, shipped
 from ragu_core.settings import RetrievalSettings
+
+METAWORLD = "metaworld:"
 
 
 def pool_for(settings: RetrievalSettings) -> Pool:
@@ -26,32 +24,21 @@ def open_pool(name: str) -> Pool:
     if not name.startswith(METAWORLD):
         return Pool.load(Path(name).expanduser())
     tasks = name.removeprefix(METAWORLD)
-    stem = "+".join(task.removesuffix("-v3") for task in task_names(tasks))
+    stem = "+".join(task.strip().removesuffix("-v3") for task in tasks.split(","))
     if (file := shipped("config", "pools") / f"{stem[:200]}.pool").is_file():
         return Pool.load(file)
     cached = cache_folder() / f"{hashlib.sha256(stem.encode()).hexdigest()[:16]}.pool"
     try:
         return Pool.load(cached)
     except InputError:
-        pool = simulated_pool(tasks)
-        pool.save(cached)
-        return pool
+        _simulate(tasks, cached)
+        return Pool.load(cached)
 
 
-def simulated_pool(tasks: str, demos: int = DEFAULT_DEMOS) -> Pool:
-    """A pool made by running Meta-World's experts on the tasks `a,b,...`."""
-    recordings = metaworld_recordings(tasks, episodes=2 * demos)
-    try:
-        return build_pool(recordings, metaworld_category(tasks), METAWORLD + tasks, demos)
-    except ModuleNotFoundError as error:
-        raise not_installed(error) from error
-
-
-def remake_shipped_pools() -> None:
-    """Simulate each pool of config/pools again."""
-    for file in sorted(shipped("config", "pools").glob("*.pool")):
-        simulated_pool(Pool.load(file).index.source.removeprefix(METAWORLD)).save(file)
-
-
-if __name__ == "__main__":
-    remake_shipped_pools()
+def _simulate(tasks: str, file: Path) -> None:
+    """In a process of its own, so that the caller never loads the simulator."""
+    program = [sys.executable, "-m", "ragu_sim.metaworld_pools", tasks, str(file)]
+    done = subprocess.run(program, capture_output=True, text=True, check=False)
+    if done.returncode:
+        cause = done.stderr.strip().rpartition("\n")[2] or "the simulator was killed"
+        raise InputError(f"cannot make the pool {METAWORLD}{tasks[:100]}: {cause}")

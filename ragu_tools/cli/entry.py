@@ -4,6 +4,7 @@ import argparse
 import contextlib
 import importlib
 import json
+import os
 import signal
 import sys
 from collections.abc import Sequence
@@ -41,7 +42,10 @@ def execute(arguments: argparse.Namespace) -> int:
         return 130
     finally:
         signal.signal(signal.SIGTERM, before or signal.SIG_DFL)
-    print(json.dumps(report.data) if arguments.json else report.text)
+    try:
+        print(json.dumps(report.data) if arguments.json else report.text, flush=True)
+    except BrokenPipeError:  # as after `| head`; Python would flush again on its way out
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return report.exit_code
 
 

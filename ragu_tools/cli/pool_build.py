@@ -5,12 +5,13 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ragu_core.demos.categories import category_named
-from ragu_core.demos.formats.metaworld import METAWORLD, metaworld_recordings
+from ragu_core.demos.named_pools import METAWORLD
 from ragu_core.demos.pool import build_pool
 from ragu_core.demos.recording import Recording
 from ragu_core.demos.sources import open_data_set
 from ragu_core.files import replacing
 from ragu_core.robot.description import load_robot
+from ragu_sim.metaworld_pools import metaworld_recordings
 from ragu_tools.cli.pool_show import describe
 from ragu_tools.cli.report import Report
 

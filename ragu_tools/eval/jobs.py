@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from ragu_core.demos.formats.metaworld import METAWORLD
-from ragu_core.demos.named_pools import open_pool
+from ragu_core.demos.named_pools import METAWORLD, open_pool
 from ragu_core.settings import Settings
 from ragu_nodes import preflight
 

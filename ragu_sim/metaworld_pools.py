@@ -1,17 +1,23 @@
-"""Demonstrations by Meta-World's scripted Sawyer experts."""
+"""Demonstrations by Meta-World's scripted Sawyer experts.
 
+As a program, it writes one pool (given TASKS and FILE), or makes those of config/pools again.
+"""
+
+import sys
 import warnings
 from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ragu_core.demos.categories import CATEGORIES, Category
+from ragu_core.demos.named_pools import METAWORLD
+from ragu_core.demos.pool import DEFAULT_DEMOS, Pool, build_pool
 from ragu_core.demos.recording import Recording, Track
-from ragu_core.errors import unknown
-
-METAWORLD = "metaworld:"
+from ragu_core.errors import RaguError, not_installed, unknown
+from ragu_core.files import shipped
 
 # Meta-World has no instructions; these are ours.
 _INSTRUCTIONS = {
@@ -29,15 +35,24 @@ _INSTRUCTIONS = {
 _MAX_STEPS = 500
 
 
-def metaworld_category(tasks: str) -> Category:
+def simulated_pool(tasks: str) -> Pool:
+    """A pool made by running Meta-World's experts on the tasks `a,b,...`."""
+    recordings = metaworld_recordings(tasks, episodes=2 * DEFAULT_DEMOS)
+    try:
+        return build_pool(recordings, _category(tasks), METAWORLD + tasks)
+    except ModuleNotFoundError as error:
+        raise not_installed(error) from error
+
+
+def _category(tasks: str) -> Category:
     """The one that the first of `a,b,...` belongs to."""
-    instruction = _INSTRUCTIONS[task_names(tasks)[0]]
+    instruction = _INSTRUCTIONS[_task_names(tasks)[0]]
     return next(category for category in CATEGORIES.values() if not category.rejects(instruction))
 
 
 def metaworld_recordings(tasks: str, episodes: int) -> Iterator[Recording]:
     """From each of `a,b,...` in turn. Episode i is the same on every run."""
-    names = task_names(tasks)
+    names = _task_names(tasks)
     # Imported late: it takes seconds, and a robot's computer need not have it.
     from metaworld.env_dict import ALL_V3_ENVIRONMENTS_GOAL_OBSERVABLE
     from metaworld.policies import ENV_POLICY_MAP
@@ -51,7 +66,7 @@ def metaworld_recordings(tasks: str, episodes: int) -> Iterator[Recording]:
         yield Recording(episode, _INSTRUCTIONS[name], run)
 
 
-def task_names(tasks: str) -> list[str]:
+def _task_names(tasks: str) -> list[str]:
     """Meta-World's own name for each of `a,b,...`."""
     names = [f"{task.strip().removesuffix('-v3')}-v3" for task in tasks.split(",")]
     for name in names:
@@ -74,3 +89,19 @@ def _run(env: Any, expert: Any, seed: int) -> list[Track]:
             opening.append(observation[3])
             succeeded = bool(info["success"])
     return [Track(np.array(fingertips), np.array(opening), succeeded)]
+
+
+def main(arguments: list[str]) -> None:
+    if arguments:
+        tasks, file = arguments
+        simulated_pool(tasks).save(Path(file))
+        return
+    for path in sorted(shipped("config", "pools").glob("*.pool")):
+        simulated_pool(Pool.load(path).index.source.removeprefix(METAWORLD)).save(path)
+
+
+if __name__ == "__main__":
+    try:
+        main(sys.argv[1:])
+    except RaguError as error:
+        sys.exit(str(error))
