@@ -11,11 +11,11 @@ from ragu_sim.tasks.failures import FAILURE_SHIFTS, Failures
 from ragu_sim.tasks.franka.grasping import GraspTask, Sequel, carrying
 from ragu_sim.tasks.franka.scans import (
     BANANA_RADIUS_M,
-    BANANA_SPINE_M,
     BOWL_HEIGHT_M,
     BOWL_RADIUS_M,
     add_banana,
     add_bowl,
+    banana_yaw,
 )
 from ragu_sim.worlds.franka_scene import TABLE_CENTRE_M
 
@@ -124,10 +124,7 @@ class BananaInBowl(GraspTask):
         return self.world.data.body("banana").xpos.copy()
 
     def banana_yaw(self) -> float:
-        """The direction of the banana's length at its middle."""
-        length = np.append(BANANA_SPINE_M[2] - BANANA_SPINE_M[1], 0.0)
-        x, y, _ = self.world.data.body("banana").xmat.reshape(3, 3) @ length
-        return float(np.arctan2(y, x))
+        return banana_yaw(self.world.data)
 
     def bowl_position(self) -> Floats:
         return self.world.data.body("bowl").xpos.copy()

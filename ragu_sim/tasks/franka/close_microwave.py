@@ -9,10 +9,10 @@ import numpy as np
 
 from ragu_core.arrays import Floats
 from ragu_sim.tasks.franka.expert import Expert, Move, Rule, funnel, straddling
-from ragu_sim.tasks.franka.parts import DRAWN_ONLY, appliance, box
+from ragu_sim.tasks.franka.objects import add_microwave
+from ragu_sim.tasks.franka.parts import DRAWN_ONLY, box
 from ragu_sim.tasks.franka.task import FrankaTask
 
-_BODY_M, _DOOR_M = (0.09, 0.11, 0.08), (0.008, 0.11, 0.076)
 _AJAR_RAD, _SHUT_RAD = np.radians([45, 85]), math.radians(5)
 # From the hinge: along the door, and behind it.
 _START_M, _TOUCH_M, _HEIGHT_M = 0.165 + 0.055j, 0.017, 0.138
@@ -26,11 +26,7 @@ class CloseMicrowave(FrankaTask):
     other_colours: ClassVar = {"microwave": (0.7, 0.2, 0.2), "door": (0.35, 0.3, 0.45)}
 
     def _furnish(self, spec: mujoco.MjSpec) -> None:
-        body = appliance(spec, "microwave", _BODY_M, (0.85, 0.86, 0.88))
-        door = body.add_body(name="door", pos=[_BODY_M[0] + _DOOR_M[0], -_BODY_M[1], 0])
-        swing = {"axis": [0, 0, -1], "range": [0, 2.2], "limited": True}
-        door.add_joint(name="door", frictionloss=0.1, damping=0.1, **swing)
-        box(door, "door", _DOOR_M, (0.15, 0.17, 0.2), pos=[0, _DOOR_M[1], 0.085], mass=0.4)
+        door = add_microwave(spec)
         box(
             door,
             "latch",
@@ -41,9 +37,7 @@ class CloseMicrowave(FrankaTask):
         )
 
     def _lay_out(self, rng: np.random.Generator) -> None:
-        spot = self._spot(rng, (0.67, 0.74), 0.2)
-        facing = np.pi + 0.5 * math.atan2(spot[1], spot[0]) + rng.uniform(-0.3, 0.3)
-        self._stand("microwave", np.append(spot, 0), facing)
+        self._face_robot(rng, "microwave", self._spot(rng, (0.67, 0.74), 0.2), 0.3)
         self._ajar_rad = self.world.data.joint("door").qpos[0] = rng.uniform(*_AJAR_RAD)
 
     def angle_rad(self) -> float:

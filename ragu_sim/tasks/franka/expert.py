@@ -53,16 +53,14 @@ class Expert(ABC):
     def chunk(self, rows: int) -> Floats:
         rule, period_s, joints = self._rule(), self._robot.period_s, self._world.joints
         (tool, yaw), opening = self._tool(), joints[-1]
-        most_rad, targets = _TURN_RAD_S * period_s, np.empty((rows, len(joints)))
+        targets = np.empty((rows, len(joints)))
         for row in targets:
             goal, goal_yaw, close = rule(tool, yaw, opening)
-            step = _GAIN * (goal - tool)
-            tool = tool + step / max(1.0, math.hypot(*step) / (_SPEED_M_S * period_s))
-            yaw += min(max(_GAIN * (goal_yaw - yaw), -most_rad), most_rad)
+            tool, yaw = step_towards(tool, yaw, goal, goal_yaw, period_s)
             opening = min(max(opening + (-1 if close else 1) * _GRIPPER_PER_S * period_s, 0), 1)
             # The pull to a square elbow keeps pushes from leaving the arm in odd postures.
             joints[2] *= 0.95
-            joints = self._kinematics.reach(joints, _pointing_down(tool, yaw), steps=1)
+            joints = self._kinematics.reach(joints, pointing_down(tool, yaw), steps=1)
             row[:-1], row[-1] = joints[:-1], float(not close)
         return targets
 
@@ -85,13 +83,24 @@ class Expert(ABC):
         moved = tool + rng.normal(0, size_m, 3) * [1, 1, 0.6]
         moved[:2] = np.clip(moved[:2], *_PUSHED_WITHIN_M)
         moved[2] = np.clip(moved[2], min(tool[2], level_m + 0.01), 0.4)
-        goal = _pointing_down(moved, yaw + rng.normal(0, 5 * size_m))
+        goal = pointing_down(moved, yaw + rng.normal(0, 5 * size_m))
         offset = self._kinematics.reach(joints, goal) - joints
         return (offset + rng.normal(0, 0.3 * size_m, len(joints))) * ~self._robot.is_gripper
 
     def _tool(self) -> tuple[Floats, float]:
         pose = self._kinematics.base_from_tool(self._world.joints)
         return pose[:3, 3], math.atan2(pose[1, 0], pose[0, 0])
+
+
+def step_towards(
+    tool: Floats, yaw: float, goal: Floats, goal_yaw: float, period_s: float
+) -> tuple[Floats, float]:
+    """The tool's place and yaw one tick nearer a goal, at an expert's speed."""
+    step, most_rad = _GAIN * (goal - tool), _TURN_RAD_S * period_s
+    return (
+        tool + step / max(1.0, math.hypot(*step) / (_SPEED_M_S * period_s)),
+        yaw + min(max(_GAIN * (goal_yaw - yaw), -most_rad), most_rad),
+    )
 
 
 def straddling(yaw: float, length_yaw: float, place_m: Floats) -> float:
@@ -113,6 +122,7 @@ def funnel(tool: Floats, tip: Floats, miss_m: float, least_m: float = 0.0) -> Fl
     return goal
 
 
-def _pointing_down(position: Floats, yaw: float) -> Floats:
+def pointing_down(position: Floats, yaw: float) -> Floats:
+    """(4, 4) the tool's pose. Its fingers close at right angles to `yaw`."""
     (x, y, z), cos, sin = position, math.cos(yaw), math.sin(yaw)
     return np.array([[cos, sin, 0, x], [sin, -cos, 0, y], [0, 0, -1, z], [0, 0, 0, 1]])

@@ -44,9 +44,7 @@ class OpenDrawer(GraspTask):
         box(drawer.add_body(name="handle", pos=place), "handle", _HANDLE_M, (0.85, 0.3, 0.1))
 
     def _lay_out(self, rng: np.random.Generator) -> None:
-        spot = self._spot(rng, (0.64, 0.73), 0.24)
-        facing = np.pi + 0.5 * math.atan2(spot[1], spot[0]) + rng.uniform(-0.45, 0.45)
-        self._stand("cabinet", np.append(spot, 0), facing)
+        self._face_robot(rng, "cabinet", self._spot(rng, (0.64, 0.73), 0.24), 0.45)
 
     def destination(self) -> Floats:
         """A little ahead of the handle."""

@@ -28,13 +28,19 @@ def loose(spec: mujoco.MjSpec, name: str) -> mujoco.MjsBody:
     return body
 
 
-def appliance(
-    spec: mujoco.MjSpec, name: str, size_m: Sequence[float], rgb: Sequence[float]
-) -> mujoco.MjsBody:
-    """A heavy box that slides on the table when forced. Its front faces along its x axis."""
+def sliding(spec: mujoco.MjSpec, name: str) -> mujoco.MjsBody:
+    """A body that stays level, and slides on the table when forced."""
     body = spec.worldbody.add_body(name=name)
     for axis in ([1, 0, 0], [0, 1, 0]):
         body.add_joint(type=mujoco.mjtJoint.mjJNT_SLIDE, axis=axis, frictionloss=_SLIDES_AT_N)
     body.add_joint(axis=[0, 0, 1], frictionloss=0.1 * _SLIDES_AT_N)
+    return body
+
+
+def appliance(
+    spec: mujoco.MjSpec, name: str, size_m: Sequence[float], rgb: Sequence[float]
+) -> mujoco.MjsBody:
+    """A heavy box that slides on the table when forced. Its front faces along its x axis."""
+    body = sliding(spec, name)
     box(body, name, size_m, rgb, pos=[0, 0, size_m[2] + 0.001], mass=4)
     return body

@@ -13,8 +13,15 @@ _BANANA_SCALE, _BOWL_SCALE = 0.8, 1.25
 BOWL_RADIUS_M, BOWL_HEIGHT_M = 0.075 * _BOWL_SCALE, 0.054 * _BOWL_SCALE
 # In the scan's frame: the middle of the banana, where it is grasped, and its centre line.
 _BANANA_MIDDLE_M = np.array([-0.017, 0.003, 0.018])
-BANANA_SPINE_M = np.array([[-0.021, -0.078], [-0.023, -0.025], [-0.011, 0.031], [0.024, 0.064]])
+_BANANA_SPINE_M = np.array([[-0.021, -0.078], [-0.023, -0.025], [-0.011, 0.031], [0.024, 0.064]])
 BANANA_RADIUS_M = 0.018 * _BANANA_SCALE
+
+
+def banana_yaw(data: mujoco.MjData) -> float:
+    """The direction of the banana's length at its middle."""
+    length = np.append(_BANANA_SPINE_M[2] - _BANANA_SPINE_M[1], 0.0)
+    x, y, _ = data.body("banana").xmat.reshape(3, 3) @ length
+    return float(np.arctan2(y, x))
 
 
 def add_banana(spec: mujoco.MjSpec) -> None:
@@ -28,7 +35,7 @@ def add_banana(spec: mujoco.MjSpec) -> None:
         triangles=400,
         rgba=[0.95, 0.82, 0.15, 1],
     )
-    for start, end in pairwise((BANANA_SPINE_M - _BANANA_MIDDLE_M[:2]) * _BANANA_SCALE):
+    for start, end in pairwise((_BANANA_SPINE_M - _BANANA_MIDDLE_M[:2]) * _BANANA_SCALE):
         body.add_geom(
             type=mujoco.mjtGeom.mjGEOM_CAPSULE,
             fromto=[*start, 0, *end, 0],

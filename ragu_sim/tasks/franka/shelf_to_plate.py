@@ -8,18 +8,23 @@ import numpy as np
 
 from ragu_core.arrays import Floats
 from ragu_sim.tasks.franka.grasping import GraspTask, Sequel, carrying
-from ragu_sim.tasks.franka.parts import DRAWN_ONLY, box, disc, loose
+from ragu_sim.tasks.franka.objects import (
+    BLOCK_M,
+    PLATE_HEIGHT_M,
+    PLATE_RADIUS_M,
+    add_block,
+    add_plate,
+)
+from ragu_sim.tasks.franka.parts import box
 
-_BLOCK_M = (0.035, 0.016, 0.02)
 _BOARD_M = (0.09, 0.11, 0.008)
 _HEIGHTS_M = (0.08, 0.17)
-_PLATE_RADIUS_M, _PLATE_HEIGHT_M = 0.075, 0.018
 _ON_PLATE_M = 0.05
 _WOOD = (0.36, 0.24, 0.14)
 
 
 class ShelfToPlate(GraspTask):
-    grasped, width_m = "block", 2 * _BLOCK_M[1]
+    grasped, width_m = "block", 2 * BLOCK_M[1]
     time_limit_s = 15.0
     labels: ClassVar = {"block": "block", "plate": "plate"}
     wordings = (
@@ -33,18 +38,14 @@ class ShelfToPlate(GraspTask):
     separation_m: ClassVar[float] = 0.3
 
     def _furnish(self, spec: mujoco.MjSpec) -> None:
-        box(loose(spec, "block"), "block", _BLOCK_M, (0.15, 0.35, 0.85), mass=0.05)
+        add_block(spec)
         # The origin is on top of the board; the sides go down through the table.
         shelf = spec.worldbody.add_body(name="shelf")
         box(shelf, "board", _BOARD_M, _WOOD, pos=[0, 0, -_BOARD_M[2]])
         for side in (-1, 1):
             place = [side * _BOARD_M[0], 0, -0.08]
             box(shelf, f"side {side}", (0.005, _BOARD_M[1], 0.1), _WOOD, pos=place)
-        plate, half_m = spec.worldbody.add_body(name="plate"), _PLATE_HEIGHT_M / 2
-        white, raised = (0.95, 0.95, 0.97), [0, 0, half_m]
-        disc(plate, "plate", (_PLATE_RADIUS_M, half_m), white, pos=raised, **DRAWN_ONLY)
-        # Boxes rest on a box more steadily than on a cylinder.
-        box(plate, "plate's top", (0.065, 0.065, half_m), white, pos=raised, group=3)
+        add_plate(spec)
 
     def _lay_out(self, rng: np.random.Generator) -> None:
         shelf: Floats = np.zeros(2)
@@ -53,22 +54,22 @@ class ShelfToPlate(GraspTask):
             shelf, plate = self._spot(rng, (0.42, 0.6), 0.25), self._spot(rng, (0.38, 0.62), 0.27)
         height_m, block = rng.uniform(*_HEIGHTS_M), shelf + rng.uniform(-0.02, 0.02, 2) * [1, 2]
         self._stand("shelf", np.append(shelf, height_m))
-        self._stand("block", np.append(block, height_m + _BLOCK_M[2]), rng.uniform(0, 2 * np.pi))
+        self._stand("block", np.append(block, height_m + BLOCK_M[2]), rng.uniform(0, 2 * np.pi))
         self._stand("plate", np.append(plate, 0))
 
     def destination(self) -> Floats:
-        return self.world.model.body("plate").pos + np.array([0, 0, _PLATE_HEIGHT_M + _BLOCK_M[2]])
+        return self.world.model.body("plate").pos + np.array([0, 0, PLATE_HEIGHT_M + BLOCK_M[2]])
 
     def sequel(self) -> Sequel:
         shelf = self.world.model.body("shelf").pos
-        return carrying(self.destination(), shelf[2] + _BLOCK_M[2], shelf[2] + 0.09, slope=1.4)
+        return carrying(self.destination(), shelf[2] + BLOCK_M[2], shelf[2] + 0.09, slope=1.4)
 
     def is_let_go(self) -> bool:
         offset = self.grasp()[0] - self.destination()
         return math.hypot(*offset[:2]) < _ON_PLATE_M and offset[2] < 0.04
 
     def _mostly_done(self) -> bool:
-        return math.dist(self.grasp()[0][:2], self.destination()[:2]) < 2 * _PLATE_RADIUS_M
+        return math.dist(self.grasp()[0][:2], self.destination()[:2]) < 2 * PLATE_RADIUS_M
 
     def succeeded(self) -> bool:
         """The block rests within 5 cm of the plate's middle, and the gripper has let go."""

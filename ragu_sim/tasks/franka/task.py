@@ -1,5 +1,6 @@
 """What the Franka's tasks share: the cameras, and the shifts."""
 
+import math
 from abc import abstractmethod
 from collections.abc import Iterator
 from typing import ClassVar
@@ -97,6 +98,13 @@ class FrankaTask(Task):
             self._free_joint(body)[:] = [*place_m, *turned]
         else:
             built.pos, built.quat = place_m, turned
+
+    def _face_robot(
+        self, rng: np.random.Generator, body: str, spot_m: Floats, askew_rad: float
+    ) -> None:
+        """Stand a piece of furniture with its front to the robot, give or take `askew_rad`."""
+        facing = np.pi + 0.5 * math.atan2(spot_m[1], spot_m[0]) + rng.uniform(-askew_rad, askew_rad)
+        self._stand(body, np.append(spot_m, 0), facing)
 
     def expert(self) -> Iterator[Floats]:
         teacher = self.teacher()

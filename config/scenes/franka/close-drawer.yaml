@@ -1,0 +1,7 @@
+task: close the drawer
+policy:
+  checkpoint: bundled:franka
+perception:
+  detector: simulated
+sim:
+  shift: camera
