@@ -7,9 +7,9 @@ from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
-from ragu_core.configuration import configure
 from ragu_nodes import preflight
 from ragu_nodes.graph import local_names
+from ragu_sim.configuration import configure
 
 _ARGUMENTS = {
     "hardware": ("", "true drives a real arm, once it is enabled, and not the simulator."),

@@ -12,7 +12,6 @@ from rclpy.node import Node
 from sensor_msgs.msg import JointState
 
 from ragu_core.arrays import Floats
-from ragu_core.configuration import configure
 from ragu_core.control.episode import Episode
 from ragu_core.errors import RaguError
 from ragu_core.observing import Observer
@@ -21,6 +20,7 @@ from ragu_core.settings import declarations
 from ragu_nodes import messages, topics
 from ragu_nodes.health import HEARTBEAT_S, Health
 from ragu_nodes.topics import Topic
+from ragu_sim.configuration import configure
 
 
 class RaguNode(Node):

@@ -14,7 +14,6 @@ from stand_ins import interfaces
 from std_msgs.msg import String
 from test_control import assert_within_limits
 
-from ragu_core.configuration import configure
 from ragu_core.control.follower import PERIOD_NS
 from ragu_core.files import weights_path
 from ragu_core.robot.description import load_robot
@@ -22,6 +21,7 @@ from ragu_core.serving.server import PolicyServer
 from ragu_nodes import topics
 from ragu_nodes.graph import node_names
 from ragu_nodes.topics import Topic
+from ragu_sim.configuration import configure
 from ragu_tools.processes import node_processes
 
 CIRCLING_RAD_S = 0.35

@@ -6,12 +6,12 @@ import numpy as np
 from orpa_core.correction.loading import load_corrector
 from orpa_core.correction.urgent import is_for_control, obey
 from orpa_core.language import understand
-from ragu_core.configuration import configure
 from ragu_core.control.supervisor import Supervisor
 from ragu_core.planner import Planner
 from ragu_core.policies.interface import Observation
 from ragu_core.robot.description import load_robot
 from ragu_core.robot.kinematics import Kinematics
+from ragu_sim.configuration import configure
 
 
 class Loop:

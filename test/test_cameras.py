@@ -8,12 +8,12 @@ import yaml
 from live_graph import START_S, watching
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
-from ragu_core.configuration import configure
 from ragu_core.errors import InputError
 from ragu_core.perception.mount import Mount
 from ragu_core.robot.kinematics import Kinematics
 from ragu_nodes import images, messages, route_messages, topics
 from ragu_nodes.topics import Topic
+from ragu_sim.configuration import configure
 from ragu_tools.processes import node_processes
 
 RGB = np.random.default_rng(0).integers(0, 256, (6, 8, 3), np.uint8)

@@ -5,7 +5,6 @@ import json
 import numpy as np
 import pytest
 
-from ragu_core.configuration import configure
 from ragu_core.demos.formats.state_names import listed_names
 from ragu_core.errors import InputError
 from ragu_core.files import shipped
@@ -15,6 +14,7 @@ from ragu_core.policies.training_data import Spread, check_actions, check_names,
 from ragu_core.robot.description import load_robot
 from ragu_core.robot.wiring import load_wiring
 from ragu_core.settings import PolicySettings
+from ragu_sim.configuration import configure
 
 FR3 = [f"fr3_joint{number}" for number in range(1, 8)]
 VIPER = ["waist", "shoulder", "elbow", "forearm_roll", "wrist_angle", "wrist_rotate", "gripper"]

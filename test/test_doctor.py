@@ -15,10 +15,10 @@ from sensor_msgs.msg import CameraInfo
 from std_msgs.msg import String
 from test_cameras import write_calibration
 
-from ragu_core.configuration import configure
 from ragu_core.errors import RaguError
 from ragu_core.robot.description import load_robot
 from ragu_nodes import images, messages
+from ragu_sim.configuration import configure
 from ragu_tools.doctor import Sensed
 from ragu_tools.doctor.calibration import verify
 from ragu_tools.doctor.install import check_install

@@ -9,10 +9,10 @@ from live_graph import watching
 from stopping import assert_stops_by, at_speed, runs_of_commands, until_still
 from test_control import assert_within_limits
 
-from ragu_core.configuration import configure
 from ragu_core.robot.description import load_robot
 from ragu_nodes import messages, topics
 from ragu_nodes.graph import node_names
+from ragu_sim.configuration import configure
 from ragu_sim.tasks.catalogue import TASKS
 from ragu_tools.processes import node_processes
 

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from ragu_core.configuration import configure
 from ragu_core.errors import InputError
 from ragu_core.perception.instruction import parse_guidable_task
 from ragu_core.perception.scene import NotFoundError
+from ragu_sim.configuration import configure
 from ragu_sim.sensors import detector
 from ragu_sim.tasks.franka.catalogue import FRANKA_TASKS
 from ragu_sim.tasks.score import Score

@@ -14,10 +14,10 @@ from conftest import RAGU
 from live_graph import START_S, ragu_up, watching
 from test_control import assert_within_limits
 
-from ragu_core.configuration import configure
 from ragu_core.robot.kinematics import Kinematics
 from ragu_nodes import messages, topics
 from ragu_nodes.graph import node_names
+from ragu_sim.configuration import configure
 from ragu_tools.processes import node_processes
 
 pytestmark = pytest.mark.live

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from numba.core.event import install_recorder
 
-from ragu_core.configuration import configure
 from ragu_core.demos.carries import resample
 from ragu_core.guidance.descent import descent
 from ragu_core.guidance.guidance import GaveUpError, Guidance
@@ -19,6 +18,7 @@ from ragu_core.retrieval.warp import warp
 from ragu_core.robot.chain import chain_of, tool_path
 from ragu_core.robot.kinematics import Kinematics
 from ragu_core.settings import GuidanceSettings
+from ragu_sim.configuration import configure
 from ragu_tools.bench.guidance import GuidanceProblem
 
 SECOND = 10**9

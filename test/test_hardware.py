@@ -4,7 +4,6 @@ import yaml
 from bench_rig import Circling, on_the_bench, own_copy, rig_file, served
 from test_cameras import write_calibration
 
-from ragu_core.configuration import configure
 from ragu_core.control.follower import PERIOD_NS, Follower
 from ragu_core.errors import InputError
 from ragu_core.files import shipped
@@ -12,6 +11,7 @@ from ragu_core.perception.rig import load_rig
 from ragu_core.robot.description import load_robot
 from ragu_core.robot.wiring import load_wiring
 from ragu_nodes import environment, preflight
+from ragu_sim.configuration import configure
 
 
 @pytest.mark.live

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 import transformers
 
-from ragu_core.configuration import configure
 from ragu_core.errors import InputError, RaguError
 from ragu_core.perception import models
 from ragu_core.perception.detector import Detector
@@ -16,6 +15,7 @@ from ragu_core.perception.masking import robot_mask
 from ragu_core.perception.scene import NotFoundError, Perception
 from ragu_core.robot.kinematics import Kinematics
 from ragu_core.settings import PerceptionSettings
+from ragu_sim.configuration import configure
 
 TASK = "put the banana in the bowl"
 BOTH = ("external", "side")

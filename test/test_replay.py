@@ -14,11 +14,11 @@ from rosbags.typesys import Stores, get_typestore
 from rosgraph_msgs.msg import Clock
 from test_control import assert_within_limits
 
-from ragu_core.configuration import configure
 from ragu_nodes import messages, topics
 from ragu_nodes.graph import node_names
 from ragu_nodes.recording import bag_writer
 from ragu_nodes.topics import Topic
+from ragu_sim.configuration import configure
 from ragu_tools.processes import node_processes
 from ragu_tools.replay.bag import open_bag
 from ragu_tools.replay.replaying import replay

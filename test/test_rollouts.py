@@ -3,11 +3,11 @@ import json
 import numpy as np
 import pytest
 
-from ragu_core.configuration import configure
 from ragu_core.retrieval.prune import prune
 from ragu_core.retrieval.routes import Routes
 from ragu_core.retrieval.warp import warp
 from ragu_core.robot.kinematics import Kinematics
+from ragu_sim.configuration import configure
 from ragu_sim.operator import Operator
 from ragu_sim.policies.demonstrations import demonstrate
 from ragu_sim.tasks.catalogue import TASKS

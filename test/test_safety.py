@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 from test_control import TICK, assert_within_limits, moving, play, sweep
 
-from ragu_core.configuration import configure
 from ragu_core.control.chunk import Chunk
 from ragu_core.control.controller import Controller
 from ragu_core.control.limiter import Limiter
@@ -13,6 +12,7 @@ from ragu_core.errors import InputError, RaguError
 from ragu_core.robot.description import load_robot
 from ragu_core.robot.kinematics import Kinematics
 from ragu_core.settings import ControlSettings
+from ragu_sim.configuration import configure
 
 HOSTILE_CHUNKS = int(os.environ.get("RAGU_HOSTILE_CHUNKS", "6000"))
 

@@ -15,7 +15,6 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 from websockets.sync.server import serve
 
-from ragu_core.configuration import configure
 from ragu_core.errors import InputError, RaguError
 from ragu_core.planner import Planner
 from ragu_core.policies.interface import Observation
@@ -23,6 +22,7 @@ from ragu_core.policies.loading import load_policy
 from ragu_core.robot.description import load_robot
 from ragu_core.robot.kinematics import Kinematics
 from ragu_core.serving.server import PolicyServer
+from ragu_sim.configuration import configure
 
 
 @contextlib.contextmanager

@@ -3,8 +3,9 @@ import ast
 import pytest
 from conftest import ROOT
 
-from ragu_core.configuration import configure, shipped_names
+from ragu_core.configuration import shipped_names
 from ragu_core.errors import InputError
+from ragu_sim.configuration import configure
 from ragu_sim.tasks.catalogue import TASKS
 from ragu_tools.eval.statistics import paired_difference95, wilson95
 from ragu_tools.settings_page import page

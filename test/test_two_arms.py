@@ -5,9 +5,9 @@ import numpy as np
 import pinocchio as pin
 import pytest
 
-from ragu_core.configuration import configure
 from ragu_core.robot.description import load_robot
 from ragu_core.robot.kinematics import Kinematics
+from ragu_sim.configuration import configure
 
 
 @pytest.fixture(scope="module")

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from functools import partial
 
-from ragu_core.configuration import configure
 from ragu_core.demos.named_pools import pool_for
 from ragu_core.demos.pool import Pool
 from ragu_core.perception.detector import SIMULATED, Detector
 from ragu_core.perception.scene import Perception, Views
 from ragu_core.retrieval.prune import prune
 from ragu_core.settings import Settings
+from ragu_sim.configuration import configure
 from ragu_sim.tasks.catalogue import TASKS
 from ragu_tools.bench.timing import SIZES, Benchmark, within
 

@@ -12,9 +12,9 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from ragu_core.configuration import configure
 from ragu_core.demos.named_pools import pool_for
 from ragu_core.errors import RaguError
+from ragu_sim.configuration import configure
 from ragu_tools.bench.candidates import CANDIDATES_BUDGET_MS, enlarged
 from ragu_tools.bench.control import TICK_BUDGET_MS
 from ragu_tools.bench.timing import SIZES, Benchmark, race, ragu

@@ -11,11 +11,11 @@ from orpa_core.language import understand
 from orpa_core.learning.learned import LearnedEstimator, shape_for
 from orpa_core.learning.network import ResidualNetwork
 from ragu_core.arrays import Floats
-from ragu_core.configuration import configure
 from ragu_core.control.chunk import Chunk
 from ragu_core.policies.interface import Observation
 from ragu_core.robot.description import load_robot
 from ragu_core.robot.kinematics import Kinematics
+from ragu_sim.configuration import configure
 from ragu_tools.bench.timing import SIZES, Benchmark, race
 
 _ROWS = 100

@@ -6,7 +6,6 @@ from functools import partial
 
 import numpy as np
 
-from ragu_core.configuration import configure
 from ragu_core.policies.interface import Observation
 from ragu_core.policies.loading import load_policy
 from ragu_core.retrieval.routes import Routes
@@ -15,6 +14,7 @@ from ragu_core.robot.kinematics import Kinematics
 from ragu_core.sampler import LocalSampler
 from ragu_core.serving.client import RemoteSampler
 from ragu_core.serving.server import PolicyServer
+from ragu_sim.configuration import configure
 from ragu_tools.bench.timing import SIZES, Benchmark, race
 
 _SIDE_PX = 224

@@ -4,10 +4,10 @@ import argparse
 import os
 from typing import TYPE_CHECKING
 
-from ragu_core.configuration import configure
 from ragu_core.errors import InputError, RaguError
 from ragu_core.files import replacing
 from ragu_core.settings import Settings
+from ragu_sim.configuration import configure
 from ragu_tools.cli.report import Report
 from ragu_tools.live import run_graph
 from ragu_tools.processes import Processes

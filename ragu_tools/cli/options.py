@@ -3,9 +3,10 @@
 import argparse
 from typing import Any
 
-from ragu_core.configuration import configure, shipped_names
+from ragu_core.configuration import shipped_names
 from ragu_core.errors import InputError
 from ragu_core.settings import Settings
+from ragu_sim.configuration import configure
 
 _SETTING_OF = {
     "robot": "robot",

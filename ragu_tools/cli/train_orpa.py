@@ -11,10 +11,10 @@ from orpa_core.learning.learned import shape_for
 from orpa_core.learning.network import ResidualShape
 from orpa_core.learning.recorded import recorded_references
 from orpa_core.learning.training import Pairs, make_pairs, train_residual
-from ragu_core.configuration import configure
 from ragu_core.errors import InputError
 from ragu_core.files import replacing
 from ragu_core.robot.description import Robot, load_robot
+from ragu_sim.configuration import configure
 from ragu_tools.cli.report import Report
 from ragu_tools.eval.workers import map_seeds
 

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from ragu_core.configuration import configure
 from ragu_core.errors import InputError, RaguError, unknown
 from ragu_core.files import replacing
 from ragu_core.policies.flow_network import FlowShape, words_of
 from ragu_core.robot.description import Robot, load_robot
 from ragu_core.settings.declaring import listed
+from ragu_sim.configuration import configure
 from ragu_sim.policies.demonstrations import demonstrate
 from ragu_sim.policies.flow_training import join_frames, train_flow_policy
 from ragu_sim.policies.pushed_frames import in_turn

@@ -4,12 +4,12 @@
 import numpy as np
 
 from ragu_core.arrays import Floats
-from ragu_core.configuration import configure
 from ragu_core.perception.detector import Detector
 from ragu_core.perception.lifting import levelled, solids
 from ragu_core.perception.masking import paint_out, robot_mask
 from ragu_core.perception.search import search
 from ragu_core.robot.kinematics import Kinematics
+from ragu_sim.configuration import configure
 from ragu_sim.tasks.catalogue import TASKS
 
 _SEEDS = range(500_000, 500_100)

@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from ragu_core.configuration import configure
+from ragu_core import configuration
 from ragu_core.errors import InputError, RaguError
 from ragu_core.robot.description import Robot, load_robot
 from ragu_core.settings import Settings
 from ragu_nodes.run_record import fingerprints
+from ragu_sim.configuration import configure
 from ragu_tools.replay.bag import RecordedRun, open_bag
 from ragu_tools.replay.inputs import Index, Inputs
 from ragu_tools.replay.result import Replay
@@ -65,7 +66,7 @@ def _settings(
         return configure(changes, method=method, file=file)
     # A bag must not be able to send its images to an address of its own choosing.
     base = run.settings.updated({"policy.server": ""})
-    settings = configure(changes, method=method, file=file, over=base)
+    settings = configuration.configure(changes, method=method, file=file, over=base)
     if run.settings.policy.server and not (
         settings.policy.server or settings.policy.checkpoint != base.policy.checkpoint
     ):

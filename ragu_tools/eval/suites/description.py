@@ -9,11 +9,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
-from ragu_core.configuration import Layer, configure, shipped_file
+from ragu_core.configuration import Layer, shipped_file
 from ragu_core.errors import InputError
 from ragu_core.schema import Record, checked, read_yaml
 from ragu_core.settings import Settings
 from ragu_core.settings.declaring import listed
+from ragu_sim.configuration import configure
 from ragu_tools.eval.jobs import Conditions, Trial
 
 MAX_CELLS = 5000

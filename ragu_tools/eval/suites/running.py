@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from ragu_core.configuration import Layer, configure
+from ragu_core.configuration import Layer
 from ragu_core.errors import InputError, unknown
 from ragu_core.schema import read_yaml
+from ragu_sim.configuration import configure
 from ragu_tools.cli.options import changes_from
 from ragu_tools.cli.report import Report
 from ragu_tools.eval.jobs import Job, Trial, prepare
