@@ -4,19 +4,6 @@ from ragu_core.errors import unknown
 from ragu_core.settings import Settings
 from ragu_core.settings.declaring import listed
 
-NODES = {
-    "driver": "ragu_nodes.drivers.sim:SimDriver",
-    "arm": "ragu_nodes.drivers.arm:ArmNode",
-    "cameras": "ragu_nodes.drivers.cameras:CamerasNode",
-    "perception": "ragu_nodes.perception:PerceptionNode",
-    "retrieval": "ragu_nodes.retrieval:RetrievalNode",
-    "policy": "ragu_nodes.policy:PolicyNode",
-    "residual": "orpa_nodes.residual:ResidualNode",
-    "control": "ragu_nodes.control:ControlNode",
-    "recorder": "ragu_nodes.recording.recorder:RecorderNode",
-    "console": "ragu_tools.console.node:ConsoleNode",
-}
-
 
 def node_names(settings: Settings) -> list[str]:
     guided = settings.guidance.enabled
@@ -26,10 +13,13 @@ def node_names(settings: Settings) -> list[str]:
         "cameras": bool(settings.rig),
         "perception": guided,
         "retrieval": guided,
+        "policy": True,
+        "residual": True,
+        "control": True,
         "recorder": bool(settings.record),
         "console": settings.console.enabled,
     }
-    return [name for name in NODES if needed.get(name, True)]
+    return [name for name, is_needed in needed.items() if is_needed]
 
 
 def local_names(settings: Settings) -> list[str]:

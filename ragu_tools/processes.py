@@ -23,7 +23,7 @@ class Processes:
         self._parameters = parameters
         self.by_name: dict[str, subprocess.Popen[bytes]] = {}
 
-    def start_node(self, name: str, module: str = "ragu_nodes.main") -> None:
+    def start_node(self, name: str, module: str = "ragu_tools.node_main") -> None:
         self.start(name, module, name, "--ros-args", "--params-file", str(self._parameters))
 
     def start(self, name: str, module: str, *arguments: str) -> None:

@@ -166,7 +166,7 @@ def test_a_node_refuses_a_misspelt_parameter():
     command = [
         sys.executable,
         "-m",
-        "ragu_nodes.main",
+        "ragu_tools.node_main",
         "control",
         "--ros-args",
         "-p",

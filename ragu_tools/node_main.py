@@ -10,6 +10,19 @@ from ragu_core.startup import loading_for_good, one_thread
 from ragu_nodes import environment
 
 _POLL_S = 0.1
+# Named, not imported, so that each process loads only its own node.
+_NODES = {
+    "driver": "ragu_nodes.drivers.sim:SimDriver",
+    "arm": "ragu_nodes.drivers.arm:ArmNode",
+    "cameras": "ragu_nodes.drivers.cameras:CamerasNode",
+    "perception": "ragu_nodes.perception:PerceptionNode",
+    "retrieval": "ragu_nodes.retrieval:RetrievalNode",
+    "policy": "ragu_nodes.policy:PolicyNode",
+    "residual": "orpa_nodes.residual:ResidualNode",
+    "control": "ragu_nodes.control:ControlNode",
+    "recorder": "ragu_nodes.recording.recorder:RecorderNode",
+    "console": "ragu_tools.console.node:ConsoleNode",
+}
 
 
 def main() -> int:
@@ -32,11 +45,9 @@ def _run(name: str) -> None:
     from rclpy.executors import SingleThreadedExecutor
     from rclpy.signals import SignalHandlerOptions
 
-    from ragu_nodes.graph import NODES
-
-    if name not in NODES:
-        raise unknown("node", name, NODES)
-    module, _, node_class = NODES[name].partition(":")
+    if name not in _NODES:
+        raise unknown("node", name, _NODES)
+    module, _, node_class = _NODES[name].partition(":")
     # rclpy's own handler would shut the context down under a running callback.
     rclpy.init(args=sys.argv[2:], signal_handler_options=SignalHandlerOptions.NO)
     try:
