@@ -101,17 +101,30 @@ _Loader.add_constructor(_INTEGER, lambda _, node: int(node.value))
 _Loader.add_constructor(_DATE, _date_as_text)
 
 
-def read_yaml(path: Path) -> dict[str, Any]:
-    """The mapping in a YAML file; an empty file is an empty mapping."""
+def parse_yaml(text: str | bytes, origin: object) -> Any:
+    """Whatever the text holds. `origin` names it in an error."""
+    try:
+        return yaml.load(text, _Loader)
+    except (yaml.YAMLError, RecursionError, ValueError) as error:
+        raise InputError(f"cannot read {origin} as YAML: {one_line(error)}") from error
+
+
+def read_any_yaml(path: Path) -> Any:
+    """Whatever a YAML file holds."""
     refuse_lfs_pointer(path)
     try:
         if path.stat().st_size > MAX_YAML_BYTES:
-            raise yaml.YAMLError(f"it is larger than {MAX_YAML_BYTES} bytes")
-        data = yaml.load(path.read_bytes(), _Loader)
+            raise InputError(
+                f"cannot read {path} as YAML: it is larger than {MAX_YAML_BYTES} bytes"
+            )
+        return parse_yaml(path.read_bytes(), path)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
-    except (yaml.YAMLError, RecursionError, ValueError) as error:
-        raise InputError(f"cannot read {path} as YAML: {one_line(error)}") from error
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    """The mapping in a YAML file; an empty file is an empty mapping."""
+    data = read_any_yaml(path)
     if not isinstance(data, dict | None):
         raise InputError(f"{path} holds a {type(data).__name__}; expected `key: value` lines")
     return data or {}

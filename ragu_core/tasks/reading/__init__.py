@@ -1,15 +1,22 @@
-"""From a task's text to its steps."""
+"""From a task's text to its steps. docs/instructions.md lists what is understood."""
 
-from ragu_core.perception.instruction import parse_guidable_task
-from ragu_core.tasks.step import Step
+from ragu_core.errors import InputError
+from ragu_core.tasks.reading.sentences import read_words
+from ragu_core.tasks.reading.wordings import WORDINGS
+from ragu_core.tasks.reading.written import is_written, read_written
+from ragu_core.tasks.step import MAX_STEPS, Step, check_task_length
 
 
 def read_task(text: str) -> tuple[Step, ...]:
-    """The steps of a task. Raises `InputError`, and says why, if its meaning is not clear."""
-    goal = parse_guidable_task(text)
-    thing, destination = goal.references
-    if goal.category in ("open", "close"):
-        joint = "sliding" if goal.category == "open" else "hinged"
-        return (Step(goal.category, text, destination, joint=joint),)
-    relation = None if goal.category == "wipe" else "on" if " on" in text else "in"
-    return (Step(goal.category, text, thing, destination, relation),)
+    """The steps of a task, given in words or in YAML. Raises `InputError` if it is unclear."""
+    check_task_length(text)
+    if is_written(text):
+        steps = read_written(text, WORDINGS)
+    else:
+        try:
+            steps = read_words(text, WORDINGS)
+        except InputError as error:
+            raise InputError(f"cannot read the task {text[:200]!r}: {error}") from None
+    if not 0 < len(steps) <= MAX_STEPS:
+        raise InputError(f"the task has {len(steps)} steps; it must have from 1 to {MAX_STEPS}")
+    return tuple(steps)

@@ -7,7 +7,7 @@ _CARRY = (
     "put place move drop set transfer bring carry lay deposit stack take pick grab fetch lift "
     "get return relocate position leave store keep throw toss"
 )
-_OPEN = "open, pull open, slide open, swing open, draw open, pull out, slide out, draw out, pull"
+_OPEN = "open, pull open, slide open, swing open, draw open, pull out, slide out, draw out"
 _CLOSE = (
     "close, shut, push shut, push closed, push close, push in, slide shut, slide closed, "
     "slide close, slide in, swing shut, swing closed"
