@@ -96,7 +96,7 @@ class Watcher:
 
     def start(self):
         """Start an episode as soon as control has heard from every node."""
-        deadline = time.monotonic() + START_S
+        deadline = time.monotonic() + 5
         while refusal := self.call("start"):
             assert refusal.startswith("waiting for ragu/") and time.monotonic() < deadline, refusal
             self.wait(0.1)

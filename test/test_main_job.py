@@ -54,7 +54,6 @@ def assert_arrives_and_replays(ragu, robot, folder, frame, demonstrations, task,
         rig.watcher.wait(1)
         rig.assert_sent_within_limits()
         commands = len(rig.watcher.commands())
-    print("from the object, first and last:", offsets_m[0], offsets_m[-1])
     assert np.linalg.norm(offsets_m[0]) > 0.2
 
     replayed = ragu("replay", folder / "bag", "--json")
