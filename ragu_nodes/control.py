@@ -1,180 +1,120 @@
-"""Every tick: the one publisher of commands. It also owns the episode."""
+"""The control unit's node: its timer, its services, and what it learns of the other nodes."""
 
 import time
 import uuid
 from functools import partial
 from typing import Any
 
-from ragu import msg, srv
-from std_msgs.msg import String
+from ragu import msg
+from rclpy.callback_groups import CallbackGroup
 
-from orpa_core.correction.urgent import is_for_control, obey
-from orpa_core.feedback import Feedback, Kind
-from orpa_core.language import MAX_CHARACTERS, understand_urgent
-from ragu_core.control.supervisor import Supervisor
+from ragu_core.control.supervisor import Verb
 from ragu_core.control.tick_counter import TickCounter
-from ragu_core.errors import InputError, RaguError
-from ragu_core.perception.instruction import check_task_length
 from ragu_nodes import messages, topics
+from ragu_nodes.carriers import to_words
 from ragu_nodes.environment import prefer_this_thread
-from ragu_nodes.feedback_line import FeedbackLine
 from ragu_nodes.graph import node_names
 from ragu_nodes.health import Roster
-from ragu_nodes.node import RaguNode
 from ragu_nodes.run_record import describe_run
-from ragu_nodes.sensor_watch import SensorWatch
+from ragu_nodes.unit_node import UnitNode
+from ragu_runtime.events import Command, Readiness, Reading, Request, Tick, Words
+from ragu_runtime.units.control import ControlUnit
 
 _OURS_ALONE = [t.name for t in (topics.COMMAND, topics.CHUNK, topics.CORRECTED_CHUNK)]
-# The shares of a tick that reading feedback may take, and answering it.
-_READING_SHARE, _ANSWERING_SHARE = 0.5, 0.1
+_SERVED = (Verb.START, Verb.CONFIRM, Verb.DONE, Verb.STOP, Verb.RESUME, Verb.HOME)
+_READING_SHARE = 0.5  # of a tick, at most, goes on reading feedback
 
 
-class ControlNode(RaguNode):
+class _NeverCalled(CallbackGroup):
+    """Keeps the executor away from a subscription that its node reads by itself."""
+
+    def can_execute(self, entity: object) -> bool:
+        return False
+
+
+class ControlNode(UnitNode):
+    """The one publisher of commands."""
+
+    unit: ControlUnit
+
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        self._supervisor = Supervisor(self.robot, self.settings, run=uuid.uuid4().hex)
-        self._controller = self._supervisor.controller
-        self._sensors = SensorWatch(self, self._controller.watchdog)
+        unit = ControlUnit(self.robot, self.settings, run=uuid.uuid4().hex)
+        self.drive(unit, by_hand=(Words, Request, Readiness))
+        self._watched = set(unit.sources)
         needed = (node for node in node_names(self.settings) if node != "console")
         self._roster = Roster(self, needed, self.settings.control.node_timeout_s)
-        self._ticks = TickCounter(self.robot.period_ns)
-        self._task = self.settings.task
+        self._ticks, self._has_commanded = TickCounter(self.robot.period_ns), False
         self._arm = msg.ArmState(reason="its driver is not running")
-        self._commands = topics.COMMAND.publisher(self)
-        self._episodes = topics.EPISODE.publisher(self)
-        topics.RUN.publisher(self).publish(describe_run(self.settings))
-        self._announce()
-        self._feedback = FeedbackLine(self, self.settings.feedback.repeat_window_s, None)
-        self.listen_to_joints(self._controller.set_joints)
-        self.listen(topics.CORRECTED_CHUNK, self._on_chunk)
-        self.listen(topics.FAULT, self._on_fault)
-        self.listen(topics.TASK, self._on_task)
         self.listen(topics.ARM, partial(setattr, self, "_arm"))
-        self.serve("start", self._on_start)
-        for verb in ("done", "stop", "resume", "home"):
-            self.serve(verb, partial(self._on_request, verb))
+        self._feedback = [
+            topic.subscribe(self, lambda _: None, callback_group=_NeverCalled())
+            for topic in (topics.FEEDBACK_TEXT, topics.FEEDBACK)
+        ]
+        topics.RUN.publisher(self).publish(describe_run(self.settings))
+        self.publish(unit.episode)
+        for verb in _SERVED:
+            self.serve(verb.value, partial(self._on_request, verb))
         self.every(self.robot.period_s, self._tick)
         prefer_this_thread()
 
     def figures(self) -> dict[str, object]:
-        return {"holding": self._controller.holding or "", **self._ticks.figures()}
+        return {"holding": self.unit.controller.holding or "", **self._ticks.figures()}
+
+    def publish(self, event: object) -> None:
+        self.episode = self.unit.episode
+        self._has_commanded |= isinstance(event, Command)
+        super().publish(event)
 
     def close(self) -> None:
         """Brake before leaving, so that the stream of commands ends at rest."""
-        self._apply("done")
+        self.handle(Request(Verb.DONE))
         while self._command():
             time.sleep(self.robot.period_s)
 
     def _tick(self) -> None:
-        controller, was_following = self._controller, self._controller.holding is None
         started = time.perf_counter()
         if self.episode.id:
             self._ticks.count(self.now_ns() if self.settings.use_sim_time else time.monotonic_ns())
-        self._hear()
-        if self.episode.running or self.episode.homing:
-            try:
-                self._check_may_move()
-                if self.episode.running and (silent := self._roster.absence()):
-                    self._apply("hold", silent)
-            except RaguError as error:
-                self._apply("stop", str(error))
+        self.handle(self._readiness())
+        self._read_feedback()
         if self._command():
             self._ticks.commanded(time.perf_counter() - started)
-        if self.episode.fault:
-            self.report(f"stopped: {self.episode.fault}")
-        elif was_following and controller.holding and self.episode.running:
-            self.report(f"holding the arm: {controller.holding}")
-        elif controller.workspace.objection:
-            self.report(f"going no further: {controller.workspace.objection}")
-
-    def _hear(self) -> None:
-        """Obey the urgent words among all that have come since the last tick."""
-        began_s, answering_s = time.perf_counter(), 0.0
-        for identity, text in self._feedback.take():
-            heard = understand_urgent(text)
-            now_s = time.perf_counter()
-            if heard and is_for_control(heard, self.episode):
-                act = partial(self._obey, heard, text)
-                if answering_s < _ANSWERING_SHARE * self.robot.period_s:
-                    self._feedback.answer(identity, text, heard, act)
-                    answering_s += time.perf_counter() - now_s
-                elif heard.kind == Kind.STOP:
-                    obey(heard, self.episode, self.robot, self._request)
-            elif heard:
-                self._feedback.is_new(identity, text)  # or a steady "open" would count at a stop
-            if now_s - began_s > _READING_SHARE * self.robot.period_s:
-                return
-
-    def _obey(self, heard: Feedback, text: str) -> Feedback:
-        self._note("hear", self.now_ns(), text=text[:MAX_CHARACTERS])
-        return obey(heard, self.episode, self.robot, self._request)
+        self._watch_sensors()
 
     def _command(self) -> bool:
-        now_ns = self.now_ns()
-        command = self._supervisor.tick(now_ns)
-        if command is not None:
-            run = self.episode.run
-            self._commands.publish(messages.from_joints(self.robot, now_ns, command, run))
-        self._note("tick", now_ns, values=command)
-        self._announce()
-        return command is not None
+        self._has_commanded = False
+        self.handle(Tick())
+        return self._has_commanded
 
-    def _check_may_move(self) -> None:
+    def _read_feedback(self) -> None:
+        """All that has come since the last tick. The executor would take a hundred times as long
+        over each message, and fall behind in a flood."""
+        until = time.perf_counter() + _READING_SHARE * self.robot.period_s
+        waiting = self._feedback
+        while waiting and time.perf_counter() < until:
+            taken = [(each, each.handle.take_message(each.msg_type, False)) for each in waiting]
+            waiting = [subscription for subscription, message in taken if message]
+            for message, _ in (message for _, message in taken if message):
+                self.handle(to_words(self, message))
+
+    def _readiness(self) -> Readiness:
+        forbidden = self.second_publisher(_OURS_ALONE)
         if self.settings.hardware and self._arm.run != self.episode.run:
-            raise RaguError(f"the arm is disarmed: {self._arm.reason or 'another run has it'}")
-        self.check_alone(_OURS_ALONE)
+            forbidden = f"the arm is disarmed: {self._arm.reason or 'another run has it'}"
+        return Readiness(forbidden or "", self._roster.absence() or "")
 
-    def _on_chunk(self, message: msg.ActionChunk) -> None:
-        if message.episode != self.episode.id or not self.episode.running:
-            return
-        now_ns, used = self.now_ns(), [(topics.CORRECTED_CHUNK.name, messages.checksum(message))]
-        try:
-            self._sensors.watch(sensors := messages.sensors_of(message))
-            self._controller.set_chunk(messages.to_chunk(self.robot, message), now_ns, sensors)
-            self._note("chunk", now_ns, used)
-        except InputError as error:
-            self._controller.refuse(now_ns, error)
-            self._note("hold", now_ns, text=str(error))
-            raise
+    def _watch_sensors(self) -> None:
+        """Of the policy's images the unit wants only the stamps, so none is decoded."""
+        for source in set(self.unit.sources) - self._watched:
+            topics.sensor(source).subscribe(self, partial(self._on_sensor, source), raw=True)
+            self._watched.add(source)
 
-    def _on_fault(self, message: msg.Episode) -> None:
-        if message.id == self.episode.id and self.episode.running:
-            self._apply("stop", message.fault)
+    def _on_sensor(self, source: str, serialized: bytes) -> None:
+        self.handle(Reading.of(source, messages.stamp_in(serialized), None))
 
-    def _on_task(self, message: String) -> None:
-        """A new task restarts a running episode, and is otherwise kept for the next start."""
-        check_task_length(message.data)
-        self._task = message.data
-        if self.episode.running and self._task != self.episode.task:
-            self._apply("start", self._task, self.episode.seed)
-
-    def _on_start(self, request: srv.StartEpisode.Request) -> None:
-        self._check_may_move()
-        check_task_length(request.task)
-        if silent := self._roster.absence():
-            raise RaguError(silent)
-        self._apply("start", request.task or self._task, request.seed)
-        self._task = self.episode.task
-
-    def _on_request(self, verb: str, _: object) -> None:
-        self._request(verb)
-
-    def _request(self, verb: str, text: str = "") -> None:
-        if verb in ("home", "open") or (verb == "resume" and self.episode.active):
-            self._check_may_move()
-        self._apply(verb, text)
-
-    def _apply(self, verb: str, text: str = "", seed: int = 0) -> None:
-        now_ns = self.now_ns()
-        self._supervisor.apply(verb, now_ns, text, seed)
-        self._note(verb, now_ns, text=text, seed=seed)
-        self._announce()
-
-    def _announce(self) -> None:
-        if self.episode != self._supervisor.episode:
-            self.episode = self._supervisor.episode
-            self._episodes.publish(messages.from_episode(self.episode))
-
-    def _note(self, call: str, now_ns: int, used: messages.Used = (), **rest: Any) -> None:
-        force_n = self._controller.watchdog.force_n
-        self.note(call, now_ns, [*used, *self._sensors.used()], force_n=force_n, **rest)
+    def _on_request(self, verb: Verb, request: Any) -> None:
+        self.handle(self._readiness())
+        asked = Request(verb, request.task, request.seed) if verb == Verb.START else Request(verb)
+        if refusal := self.handle(asked, report=False):
+            raise refusal

@@ -2,8 +2,7 @@
 
 import array
 import struct
-import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import asdict, fields
 
 import numpy as np
@@ -18,9 +17,8 @@ from ragu_core.control.chunk import Chunk
 from ragu_core.control.episode import Episode
 from ragu_core.errors import InputError
 from ragu_core.robot.description import Robot
+from ragu_runtime.events import chunk_key
 
-Used = Sequence[tuple[str, int]]
-"""Messages by topic, each with its stamp or its checksum."""
 _MAX_SENSORS = 16
 
 
@@ -39,12 +37,11 @@ def stamp_in(serialized: bytes) -> int:
     return seconds * 10**9 + nanoseconds
 
 
-def checksum(message: msg.ActionChunk | msg.Paths) -> int:
-    """Names a message that has no stamp. It is never zero."""
-    if hasattr(message, "xyz"):
-        return 1 + zlib.crc32(message.xyz, message.episode % 2**32)
-    times = (message.observed_ns + 3 * message.paused_until_ns) % 2**32
-    return 1 + zlib.crc32(message.residual, zlib.crc32(message.nominal, times))
+def checksum(message: msg.ActionChunk) -> int:
+    """The key by which a recorded step names that chunk."""
+    return chunk_key(
+        message.observed_ns, message.paused_until_ns, message.nominal, message.residual
+    )
 
 
 def doubles(values: Floats) -> "array.array[float]":

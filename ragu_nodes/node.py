@@ -1,7 +1,7 @@
 """What every node shares: settings as parameters, the present episode, and guarded callbacks."""
 
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any
 
@@ -14,16 +14,19 @@ from sensor_msgs.msg import JointState
 from ragu_core.arrays import Floats
 from ragu_core.control.episode import Episode
 from ragu_core.errors import RaguError
-from ragu_core.observing import Observer
 from ragu_core.robot.description import load_robot
 from ragu_core.settings import declarations
 from ragu_nodes import messages, topics
 from ragu_nodes.health import HEARTBEAT_S, Health
 from ragu_nodes.topics import Topic
+from ragu_runtime import sources
+from ragu_runtime.events import Reading
 from ragu_sim.configuration import configure
 
 
 class RaguNode(Node):
+    """A node with ragu's settings, a robot and a heartbeat."""
+
     finished = False
     """Set to end the process."""
 
@@ -41,8 +44,6 @@ class RaguNode(Node):
         self.episode = Episode()
         health = Health(self, self.robot.name, self.figures)
         self.report = health.report
-        self._steps, self._sequence = topics.STEPS.publisher(self), 0
-        self._faults = topics.FAULT.publisher(self)
         self.steady = Clock(clock_type=ClockType.STEADY_TIME)
         self.create_timer(HEARTBEAT_S, health.publish, clock=self.steady)
 
@@ -82,40 +83,29 @@ class RaguNode(Node):
 
         self.create_service(topics.service_type(verb), topics.service(verb), answer, **options)
 
-    def follow_episodes(
-        self, on_new: Callable[[], None], on_stop: Callable[[], None] = lambda: None
-    ) -> None:
-        """Keep `episode` up to date. Call `on_new` when another one starts, and `on_stop` when
-        this one has been stopped, even if it has been resumed since."""
+    def follow_episodes(self, on_new: Callable[[], None]) -> None:
+        """Keep `episode` up to date, and call `on_new` when another one starts."""
 
         def update(message: msg.Episode) -> None:
             before, self.episode = self.episode, messages.to_episode(message)
             if self.episode.id != before.id:
                 on_new()
-            elif before.running and (
-                self.episode.stopped or self.episode.since_ns != before.since_ns
-            ):
-                on_stop()
 
         self.listen(topics.EPISODE, update)
 
-    def feed(self, observer: Observer, then: Callable[[], None] = lambda: None) -> None:
-        """Pass the sensors that `observer` wants to it, and call `then` after each message."""
+    def feed(self, wanted: Iterable[str], add: Callable[[Reading], None]) -> None:
+        """Pass each message from those sensors to `add`."""
 
-        from ragu_nodes import images  # control has no use for OpenCV
+        def receive(source: str, message: Any) -> None:
+            from ragu_nodes.readings import value_of  # control has no use for OpenCV
 
-        def add(to: Callable[[int, Any], None], stamp_ns: int, value: Any) -> None:
-            to(stamp_ns, value)
-            then()
+            add(Reading(source, messages.stamp_of(message.header), partial(value_of, message)))
 
-        def connect(topic: Topic, to: Callable[[int, Any], None], convert: Callable) -> None:
-            self.listen(topic, lambda m: add(to, messages.stamp_of(m.header), convert(m)))
-
-        self.listen_to_joints(partial(add, observer.add_joints))
-        for camera in observer.cameras:
-            connect(topics.image(camera), partial(observer.add_image, camera), images.to_rgb)
-        if observer.needs_objects:
-            connect(topics.OBJECTS, observer.add_objects, messages.to_objects)
+        for source in wanted:
+            if source == sources.JOINTS:
+                self.listen_to_joints(lambda *state: add(Reading.of(sources.JOINTS, *state)))
+            else:
+                self.listen(topics.of_source(source), partial(receive, source))
 
     def listen_to_joints(self, add: Callable[[int, Floats], None]) -> None:
         def receive(message: JointState) -> None:
@@ -125,31 +115,14 @@ class RaguNode(Node):
 
         self.listen(topics.JOINT_STATES, receive)
 
-    def ask_to_stop(self, episode: int, cause: RaguError) -> None:
-        """Have control stop the arm, since that episode cannot go on."""
-        self._faults.publish(msg.Episode(id=episode, fault=str(cause)))
+    def second_publisher(self, names: Sequence[str]) -> str | None:
+        """Says so if any of those topics has one."""
+        shared = (name for name in names if self.count_publishers(name) > 1)
+        return next((f"there is a second publisher on {name}" for name in shared), None)
 
     def check_alone(self, names: Sequence[str]) -> None:
-        for name in names:
-            if self.count_publishers(name) > 1:
-                raise RaguError(f"there is a second publisher on {name}")
-
-    def note(
-        self,
-        call: str,
-        now_ns: int,
-        used: messages.Used = (),
-        values: Floats | None = None,
-        **rest: Any,
-    ) -> None:
-        """Tell any recorder about a call into the library, so that it can be replayed."""
-        self._sequence += 1
-        if self._steps.get_subscription_count():
-            step = msg.Step(node=self.get_name(), call=call, sequence=self._sequence, **rest)
-            step.now_ns, step.topics, step.keys = now_ns, [t for t, _ in used], [k for _, k in used]
-            if values is not None:
-                step.values = messages.doubles(values)
-            self._steps.publish(step)
+        if problem := self.second_publisher(names):
+            raise RaguError(problem)
 
     def figures(self) -> dict[str, object]:
         """Values for /diagnostics."""
@@ -157,7 +130,3 @@ class RaguNode(Node):
 
     def close(self) -> None:
         """Called once, before the process ends."""
-
-
-def used_by(observer: Observer) -> list[tuple[str, int]]:
-    return [(topics.of_source(source).name, stamp_ns) for source, stamp_ns in observer.used]

@@ -11,7 +11,11 @@ from ragu_core.settings import Settings
 
 FORMAT_VERSION = 2
 # What format 1's nodes did, in the settings that have been added since.
-_IN_FORMAT_1 = {"feedback.ease_s": 0.0, "guidance.correct_from_policy": False}
+_IN_FORMAT_1 = {
+    "control.confirm": False,
+    "feedback.ease_s": 0.0,
+    "guidance.correct_from_policy": False,
+}
 
 
 def describe_run(settings: Settings) -> msg.Run:

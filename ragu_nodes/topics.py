@@ -1,6 +1,5 @@
 """Every topic and service: its name, type and quality of service."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -19,7 +18,7 @@ from std_srvs.srv import Trigger
 from visualization_msgs.msg import MarkerArray
 
 from ragu_core.errors import InputError
-from ragu_core.observing import JOINTS, OBJECTS_SEEN
+from ragu_runtime import sources
 
 HARDWARE_FRAME = "ragu"
 """The frame_id of our hardware driver's joint states, among whoever else's on /joint_states."""
@@ -51,13 +50,14 @@ class Topic:
         )
 
 
-JOINT_STATES = Topic("/joint_states", JointState, lossy=True)
+JOINT_STATES = Topic(sources.JOINTS, JointState, lossy=True)
 COMMAND = Topic("/ragu/command", JointState, depth=10)
 TASK = Topic("/task", String)
 DIAGNOSTICS = Topic("/diagnostics", DiagnosticArray, depth=50)
-EPISODE = Topic("/ragu/episode", msg.Episode, depth=1, latched=True)
-FAULT = Topic("/ragu/fault", msg.Episode, depth=10)
-OBJECTS = Topic("/ragu/objects", PoseArray)
+EPISODE = Topic(sources.EPISODE, msg.Episode, depth=1, latched=True)
+ENDING = Topic("/ragu/ending", msg.Ending, depth=10)
+OBJECTS = Topic(sources.OBJECTS, PoseArray)
+OBJECT_POSES = Topic(sources.OBJECT_POSES, msg.ObjectPoses)
 WARPED_POOL = Topic("/ragu/warped_pool", msg.Paths, latched=True)
 CANDIDATES = Topic("/ragu/candidates", msg.Paths, latched=True)
 CHUNK = Topic("/ragu/chunk", msg.ActionChunk)
@@ -89,22 +89,24 @@ def client(node: Node, verb: str) -> Client:
 
 
 def image(camera: str) -> Topic:
-    return Topic(f"/ragu/cameras/{camera}/image", Image)
+    return Topic(sources.image(camera), Image)
 
 
 def rgbd(camera: str) -> Topic:
-    return Topic(f"/ragu/cameras/{camera}/rgbd", msg.RgbdFrame)
+    return Topic(sources.rgbd(camera), msg.RgbdFrame)
 
 
 def of_source(source: str) -> Topic:
-    """The topic behind one of an Observer's sources."""
-    return {JOINTS: JOINT_STATES, OBJECTS_SEEN: OBJECTS}.get(source) or image(source)
+    """The topic of a sensor that a unit reads."""
+    if camera := camera_of(source):
+        return image(camera) if source == sources.image(camera) else rgbd(camera)
+    return {topic.name: topic for topic in (JOINT_STATES, OBJECTS, OBJECT_POSES)}[source]
 
 
 def camera_of(name: str) -> str | None:
     """The camera whose image or frame topic this is."""
-    match = re.fullmatch(r"/ragu/cameras/([A-Za-z_]\w{0,99})/(image|rgbd)", name, re.ASCII)
-    return match and match[1]
+    camera = sources.camera_of(name)
+    return camera if camera and camera.isidentifier() and camera.isascii() else None
 
 
 def sensor(name: str) -> Topic:

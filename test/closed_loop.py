@@ -1,16 +1,15 @@
-"""The planner, corrector and control with hardware's defaults, round an arm that follows its
-commands exactly and a policy of the test's own."""
+"""The units with hardware's defaults, round an arm that follows its commands exactly and a policy
+of the test's own."""
 
 import numpy as np
 
-from orpa_core.correction.loading import load_corrector
-from orpa_core.correction.urgent import is_for_control, obey
-from orpa_core.language import understand
-from ragu_core.control.supervisor import Supervisor
-from ragu_core.planner import Planner
-from ragu_core.policies.interface import Observation
+from ragu_core.control.supervisor import Verb
+from ragu_core.errors import RaguError
 from ragu_core.robot.description import load_robot
 from ragu_core.robot.kinematics import Kinematics
+from ragu_runtime import sources
+from ragu_runtime.events import Reading, Request, Tick
+from ragu_runtime.graph import Graph, build_units
 from ragu_sim.configuration import configure
 
 
@@ -18,73 +17,58 @@ class Loop:
     """`policy` maps the joints that it is shown to one row, or to rows; None sends no chunk.
     The fingers stop at `width`, as if round an object."""
 
+    cameras, needs_objects, chosen = (), False, None
+
     def __init__(self, policy, joints=None, width=0.0, inference_s=0.0, **changes):
         self.settings = configure({"hardware": True, "guidance.enabled": False, **changes})
         self.robot = robot = load_robot(self.settings.robot)
-        self.policy, self.width, self.inference_ns = policy, width, round(1e9 * inference_s)
+        self.policy, self.width = policy, width
         self.joints = np.array(robot.home if joints is None else joints)
         self.now_ns, self.commands, self.trace, self.holds = 10**9, [], [self.joints], []
-        self._planner = Planner(robot, self.settings, self)
-        self._corrector = load_corrector(self.settings.feedback, robot, self.settings.control)
-        self._supervisor = Supervisor(robot, self.settings)
-        self._playing = self._computing = None
+        self.graph = Graph(build_units(robot, self.settings, self), {"policy": inference_s})
 
     def start(self, seed): ...
 
     def sample(self, seen, routes, corrected):
+        if not self.policy:
+            raise RaguError("the policy has no answer")
         rows = self.policy(seen.joints)
         return np.tile(rows, (round(1.6 / self.robot.period_s), 1)) if rows.ndim == 1 else rows
 
     @property
     def episode(self):
-        return self._supervisor.episode
+        return self.graph.control.episode
 
-    def call(self, verb, text=""):
-        self._supervisor.controller.set_joints(self.now_ns, self.joints)
-        self._supervisor.apply(verb, self.now_ns, text)
-        if verb == "stop":
-            self._corrector.stop(self.now_ns)
-            self._issue()
+    def call(self, verb):
+        self._sense()
+        self.graph.request(Request(Verb(verb)), self.now_ns)
         return self
 
     def say(self, text):
-        heard, episode = understand(text), self.episode
-        done = self._corrector.hear(heard, self.now_ns)
-        if is_for_control(heard, episode):
-            done = obey(heard, episode, self.robot, self.call)
-        self._issue()
-        return done
+        self._sense()
+        return self.graph.say(text, self.now_ns)
+
+    def plan(self):
+        """A chunk reaches control, which has yet to tick."""
+        self._sense()
+        self.graph.send(self.graph.units["policy"].handle(Tick(), self.now_ns), self.now_ns)
+        return self
 
     def run(self, seconds):
         for _ in range(round(seconds / self.robot.period_s)):
-            self.deliver()
-            command = self._supervisor.tick(self.now_ns)
+            self._sense()
+            command = self.graph.tick(self.now_ns)
             if command is not None:
                 self.commands.append(command)
                 is_gripper = self.robot.is_gripper
                 self.joints = np.where(is_gripper, np.maximum(command, self.width), command)
             self.trace.append(self.joints)
-            self.holds.append(self._supervisor.controller.holding)
+            self.holds.append(self.graph.control.controller.holding)
             self.now_ns += self.robot.period_ns
         return self
 
-    def deliver(self):
-        self._supervisor.controller.set_joints(self.now_ns, self.joints)
-        for _ in range(2):
-            chunk, episode = self._computing, self.episode
-            if chunk and self.now_ns >= chunk.observed_ns + self.inference_ns:
-                self._corrector.set_chunk(chunk, self.now_ns)
-                self._computing = None
-                self._issue()
-            is_idle = self.policy and episode.running and not self._computing
-            if is_idle and self._planner.due(self.now_ns, episode.since_ns):
-                seen = Observation(self.now_ns, self.joints, {}, "")
-                self._computing = self._planner.plan(seen, self._playing)
-
-    def _issue(self):
-        if playing := self._corrector.corrected():
-            self._playing = playing
-            self._supervisor.controller.set_chunk(playing, self.now_ns)
+    def _sense(self):
+        self.graph.send([Reading.of(sources.JOINTS, self.now_ns, self.joints)], self.now_ns)
 
     def tools(self, arm=0):
         kinematics = Kinematics(self.robot)

@@ -1,14 +1,16 @@
 import numpy as np
 import pytest
 
+from ragu_core.demos.named_pools import pool_for
 from ragu_core.errors import InputError
+from ragu_core.perception.detector import Detector
 from ragu_core.perception.instruction import parse_guidable_task
-from ragu_core.perception.scene import NotFoundError
+from ragu_core.perception.scene import NotFoundError, Perception
+from ragu_core.retrieval.prune import prune
 from ragu_sim.configuration import configure
 from ragu_sim.sensors import detector
 from ragu_sim.tasks.franka.catalogue import FRANKA_TASKS
 from ragu_sim.tasks.score import Score
-from ragu_tools.eval.simulated_perception import SimulatedPerception
 
 FIVE = list(FRANKA_TASKS)[:5]
 
@@ -17,8 +19,15 @@ def first_look(task, scene, changes=None):
     settings = configure(
         {"sim.scene": scene, "perception.detector": "simulated", **(changes or {})}
     )
-    eyes = SimulatedPerception(task, settings.perception, settings.retrieval)
-    return eyes, eyes.start((task.seed, task.shift), task.instruction(settings.task))
+    eyes = Perception(
+        task.world.robot,
+        pool_for(settings.retrieval),
+        Detector(settings.perception),
+        settings.perception,
+    )
+    views = {"external": (task.rgbd("external"), task.world.joints)}
+    pool = eyes.look(views, task.instruction(settings.task), task.seed).warped_pool
+    return task.waypoint_error_m(pool.paths[0, 0, -1]), prune(pool, settings.retrieval.top_k)
 
 
 @pytest.mark.parametrize("scene", FIVE)
@@ -72,7 +81,7 @@ def test_every_wording_names_the_tasks_objects(scene):
 def test_perception_finds_where_to_take_hold(tasks, scene, shift):
     task = tasks(scene)
     task.reset(3, shift)
-    assert 0 < first_look(task, scene)[0].waypoint_error_m < 0.025
+    assert 0 < first_look(task, scene)[0] < 0.025
 
 
 def test_added_error_is_the_same_for_every_method_and_of_the_size_asked_for(tasks):

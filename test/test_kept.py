@@ -38,7 +38,7 @@ def test_kept_corrections_follow_what_a_robots_files_mean(franka, tmp_path, old,
     Kept(tmp_path, franka, "").save(TASK, OFFSETS)
     kept = Kept(tmp_path, edited(franka, tmp_path, old, new), "")
     np.testing.assert_array_equal(kept.load("Put the  banana in the bowl."), OFFSETS * applies)
-    notice = Keeper(kept, corrected(franka), franka, "").start(TASK).reason
+    notice = Keeper(kept, corrected(franka), franka, "").next_episode(TASK)[1].reason
     assert ("apply: 1 cm away, 2 cm down" if applies else "do not apply") in notice
 
 
@@ -70,13 +70,13 @@ def test_keep_saves_the_episode_just_ended_and_never_zeros(franka, tmp_path):
     kept.save(TASK, OFFSETS)
     keeper = Keeper(kept, corrector, franka, TASK)
     assert keeper.keep().kind == Kind.REFUSE
-    keeper.start(TASK)
+    corrector.start(keeper.next_episode(TASK)[0])
     corrector.hear(understand("reset"), 0)
     assert keeper.keep().kind == Kind.REFUSE
     np.testing.assert_array_equal(kept.load(TASK), OFFSETS)
 
     corrector.hear(understand("left 3 cm"), 0)
-    keeper.start("open the drawer")
+    corrector.start(keeper.next_episode("open the drawer")[0])
     assert "3 cm left, from the last episode" in str(keeper.keep())
     np.testing.assert_allclose(kept.load(TASK), [[0, 0.03, 0, 0, 0, 0]])
     assert not kept.load("open the drawer").any()

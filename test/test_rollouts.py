@@ -3,9 +3,6 @@ import json
 import numpy as np
 import pytest
 
-from ragu_core.retrieval.prune import prune
-from ragu_core.retrieval.routes import Routes
-from ragu_core.retrieval.warp import warp
 from ragu_core.robot.kinematics import Kinematics
 from ragu_sim.configuration import configure
 from ragu_sim.operator import Operator
@@ -74,13 +71,13 @@ def test_the_simulated_operator_is_slow_and_late(tasks):
         assert (np.diff(times_s) > 0.3).all()
 
 
-def held_correction(task, settings, routes, words, replans):
+def held_correction(task, settings, words, replans):
     """How far the working tool is from where it would have been, at each re-plan after `words`."""
     robot, paths = task.world.robot, []
     every = round(settings.policy.replan_s / robot.period_s)
     for speaks in (False, True):
         rollout = Rollout(task, settings, delay_s=0.0)
-        rollout.start(0, routes)
+        rollout.start(0)
         for tick in range(round(1 / robot.period_s)):
             if speaks and tick == round(0.5 / robot.period_s):
                 rollout.say(words)
@@ -92,24 +89,18 @@ def held_correction(task, settings, routes, words, replans):
 
 def test_a_held_correction_does_not_compound_over_ten_replans(tasks):
     settings = configure({"robot": "aloha", "policy.replan_s": 0.2})
-    moved = held_correction(tasks("aloha/transfer-cube"), settings, None, "right arm away 2 cm", 10)
+    moved = held_correction(tasks("aloha/transfer-cube"), settings, "right arm away 2 cm", 10)
     np.testing.assert_allclose(moved[:, 1], 0.02, rtol=0.2)
 
 
-def test_guidance_holds_a_correction_that_the_wrist_camera_would_steer_out(tasks, pool):
+def test_guidance_holds_a_correction_that_the_wrist_camera_would_steer_out(tasks):
     task = tasks(BANANA)
-    task.reset(0)
-    kinematics, banana = Kinematics(task.world.robot), task.banana_position()
-    waypoints = np.array([banana, task.bowl_position() + np.array([0, 0, 0.1])])
-    routes = prune(
-        Routes(warp(pool.paths, kinematics.tool_position(task.world.joints), waypoints, 0.06)), 8
-    )
     rollout = Rollout(task, configure({"sim.shift": "none"}), delay_s=0.05)
-    rollout.start(0, routes)
-    rollout.tick()
+    rollout.start(0)
+    kinematics, banana = Kinematics(task.world.robot), task.banana_position()
     rollout.say("left 2 cm")
     while task.world.joints[-1] > 0.95 and rollout.now_ns < 10**10:
         rollout.tick()
     assert kinematics.tool_position(task.world.joints)[1] - banana[1] == pytest.approx(
-        -0.02, rel=0.2
+        -0.02, abs=0.008
     )

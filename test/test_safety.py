@@ -50,14 +50,14 @@ def test_no_hostile_chunk_breaks_a_limit(name, scale):
         try:
             controller.set_chunk(hostile_chunk(robot, rng, now_ns, commands[-1]), now_ns)
         except InputError as error:
-            controller.refuse(now_ns, error)
+            controller.hold(now_ns, str(error))
         for _ in range(rng.choice([1, 1, 1, 1, 2, 8])):
             controller.set_joints(now_ns, commands[-1])
             command = controller.tick(now_ns)
             commands.append(commands[-1] if command is None else command)
             now_ns += robot.period_ns
         if controller.fault:
-            assert "action space" in controller.fault or "episode_timeout_s" in controller.fault
+            assert "action space" in controller.fault
             controller.run(now_ns)
     assert_within_limits(robot, commands, scale)
     assert min(controller.workspace.clearances(command).min() for command in commands) >= -1e-9

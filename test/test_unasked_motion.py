@@ -149,7 +149,7 @@ def test_the_wait_for_a_first_chunk_latches_like_any_other_hold(verbs):
 def test_an_episode_does_not_run_for_ever():
     loop = Loop(stay).call("start")
     assert loop.run(179).episode.running
-    assert "episode_timeout_s" in loop.run(2).episode.fault
+    assert (loop.run(2).episode.active, loop.episode.outcome) == (False, "timed-out")
 
 
 @pytest.mark.parametrize("inference_s", [0.7, 1.0])
@@ -185,8 +185,7 @@ def holding(franka):
 
 def test_no_stop_resume_or_home_drops_a_load(franka):
     loop = holding(franka).call("stop").run(1).call("resume")
-    loop.deliver()
-    loop.call("stop").run(1).call("done").call("resume").call("home").run(2)
+    loop.plan().call("stop").run(1).call("done").call("resume").call("home").run(2)
     assert not np.array(loop.commands)[:, 7].any()
 
 

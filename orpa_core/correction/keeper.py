@@ -18,21 +18,19 @@ class Keeper:
         self._kept, self._corrector, self._robot, self._task = kept, corrector, robot, task
         self._previous: tuple[str, Floats] | None = None
 
-    def start(self, task: str) -> Feedback | None:
-        """Start the corrector on a new episode. Returns what the operator should know of that."""
-        self._previous, self._task, offsets = self._present(), task, None
-        try:
-            offsets = self._kept.load(task)
-        finally:  # even if the kept file is damaged
-            self._corrector.start(offsets)
+    def next_episode(self, task: str) -> tuple[Floats, Feedback | None]:
+        """The offsets to start the corrector with, and what the operator should know of them."""
+        self._previous, self._task = self._present(), task
+        offsets = self._kept.load(task)
         if offsets.any():
-            return Feedback(Kind.KEEP, reason=f"kept corrections apply: {self._describe(offsets)}")
+            applied = f"kept corrections apply: {self._describe(offsets)}"
+            return offsets, Feedback(Kind.KEEP, reason=applied)
         if self._kept.has_others(task):
-            return refusal(
+            return offsets, refusal(
                 "the corrections kept for this task do not apply, since the robot or its "
                 "calibration has changed"
             )
-        return None
+        return offsets, None
 
     def keep(self) -> Feedback:
         present = self._present()

@@ -14,9 +14,11 @@ from ragu_core.arrays import Floats
 from ragu_core.errors import InputError, one_line
 from ragu_core.files import replacing
 from ragu_core.perception.mount import Mount
+from ragu_core.perception.rig import load_rig
 from ragu_core.robot.description import Robot
 from ragu_core.robot.kinematics import Kinematics
 from ragu_core.schema import Record, checked
+from ragu_core.settings import Settings
 
 
 class _KeptFile(Record):
@@ -104,6 +106,12 @@ class Kept:
             if is_ours and not self._path(entry.task).exists():
                 self.save(entry.task, np.array(entry.offsets))
                 path.unlink()
+
+
+def kept_for(folder: Path, robot: Robot, settings: Settings) -> Kept:
+    rig = load_rig(settings.rig, robot, settings.driver.file)
+    mounts = [mount for _, mount in rig.values() if mount]
+    return Kept(folder, robot, settings.feedback.calibration, mounts)
 
 
 def _read(path: Path) -> _KeptFile:

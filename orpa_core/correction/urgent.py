@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from orpa_core.feedback import Feedback, Kind, refusal
 from ragu_core.control.episode import Episode
+from ragu_core.control.supervisor import Verb
 from ragu_core.errors import RaguError
 from ragu_core.robot.description import Robot
 
@@ -18,19 +19,19 @@ def is_for_control(feedback: Feedback, episode: Episode) -> bool:
 
 
 def obey(
-    feedback: Feedback, episode: Episode, robot: Robot, request: Callable[[str, str], object]
+    feedback: Feedback, episode: Episode, robot: Robot, request: Callable[[Verb, str], object]
 ) -> Feedback:
     """Returns what was done. `request` takes a verb and a text, as `Supervisor.apply` does."""
     try:
         if feedback.kind == Kind.OPEN:
-            request("open", _arm_named(robot, feedback.arm))
+            request(Verb.OPEN, _arm_named(robot, feedback.arm))
         elif feedback.kind == Kind.STOP:
             if not episode.stopped:
-                request("stop", "")
+                request(Verb.STOP, "")
         elif not episode.stopped:
             return replace(feedback, reason="the arm was not stopped")
         elif feedback.clears_stop:
-            request("resume", "")
+            request(Verb.RESUME, "")
         else:
             cause = f" ({episode.fault})" if episode.fault else ""
             return refusal(f"the arm is stopped{cause}, and only the word 'resume' clears that")

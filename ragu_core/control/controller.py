@@ -138,11 +138,6 @@ class Controller:
             self._latency_s = latency_s
             self._follow(chunk, watchdog.measured[1], now_ns)
 
-    def refuse(self, now_ns: int, error: InputError) -> None:
-        """Whatever sent a bad chunk is not to be trusted with the one now playing either."""
-        if self._running and not self.homing:
-            self.hold(now_ns, str(error))
-
     def tick(self, now_ns: int) -> Floats | None:
         """The joint vector (D,) to reach one period from now, or None while there is nothing to
         command: before the first chunk, and at rest after a stop."""
@@ -241,16 +236,12 @@ class Controller:
             self._trip(now_ns, stale)
         elif stale:
             self.hold(now_ns, stale)
-        if self._running and not self.homing and (overdue := self._overdue(now_ns)):
+        if self._running and not self._playback and (overdue := self._overdue(now_ns)):
             self._trip(now_ns, overdue)
 
     def _overdue(self, now_ns: int) -> str | None:
         """Someone may walk up to an arm that has stood still, so it must not start by itself."""
         settings = self._settings
-        if self._playback:
-            limit_s = settings.episode_timeout_s
-            over = not fresh(self._run_ns, now_ns, limit_s)
-            return f"it has run for {limit_s:g} s, its control.episode_timeout_s" if over else None
         since_ns, wait_s = self._followed_ns, settings.resume_within_s
         if since_ns is None:
             since_ns, wait_s = self._run_ns, settings.first_chunk_timeout_s

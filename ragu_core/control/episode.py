@@ -1,12 +1,27 @@
 """The life of an episode: start, run, then done; or stopped, until a resume."""
 
 from dataclasses import dataclass, replace
+from enum import Enum
 
 from ragu_core.errors import RaguError
 
 
+class Outcome(str, Enum):
+    """How an episode ended, as far as ragu can tell from its own sensors."""
+
+    SUCCEEDED = "succeeded"
+    DONE = "done"
+    """Someone called it done."""
+    GAVE_UP = "gave-up"
+    BLOCKED = "blocked"
+    NOT_FOUND = "not-found"
+    TIMED_OUT = "timed-out"
+
+
 @dataclass(frozen=True)
 class Episode:
+    """What control says of the present episode. Each change makes a new one of these."""
+
     id: int = 0
     """Differs for every start. Zero before the first."""
     task: str = ""
@@ -22,18 +37,35 @@ class Episode:
     """Why the arm stopped itself. Empty after an operator's stop."""
     run: str = ""
     """Names the control process, so that a hardware driver can obey it alone."""
+    unconfirmed: bool = False
+    """Nothing moves until the operator has confirmed what perception found."""
+    outcome: str = ""
+    """Once it is over, the value of an Outcome."""
+    cause: str = ""
+
+    @property
+    def looking(self) -> bool:
+        """Whether perception has work to do."""
+        return self.active and not self.stopped
 
     @property
     def running(self) -> bool:
-        return self.active and not self.stopped
+        return self.looking and not self.unconfirmed
 
-    def start(self, task: str, seed: int, now_ns: int) -> "Episode":
+    def start(self, task: str, seed: int, now_ns: int, unconfirmed: bool = False) -> "Episode":
         self._check_free()
-        identity = max(now_ns, self.id + 1)
-        return Episode(identity, task, seed, active=True, since_ns=now_ns, run=self.run)
+        started = Episode(max(now_ns, self.id + 1), task, seed, active=True, since_ns=now_ns)
+        return replace(started, run=self.run, unconfirmed=unconfirmed)
 
-    def finish(self) -> "Episode":
-        return replace(self, active=False, homing=False)
+    def confirm(self, now_ns: int) -> "Episode":
+        self._check_free()
+        if not self.unconfirmed:
+            raise RaguError("no episode is waiting to be confirmed")
+        return replace(self, unconfirmed=False, since_ns=now_ns)
+
+    def finish(self, outcome: Outcome = Outcome.DONE, cause: str = "") -> "Episode":
+        ended = replace(self, outcome=outcome.value, cause=cause) if self.active else self
+        return replace(ended, active=False, homing=False, unconfirmed=False)
 
     def stop(self, fault: str = "") -> "Episode":
         return replace(self, stopped=True, homing=False, fault=self.fault or fault)

@@ -20,7 +20,10 @@ class ControlSettings(Record):
         15.0, "The same for the wait after a start, a resume or a new task.", 0.1, 600
     )
     episode_timeout_s: float = setting(
-        180.0, "Stop this long after an episode's start or last resume.", 1, 86_400
+        180.0, "End an episode this long after its start or last resume.", 1, 86_400
+    )
+    confirm: bool = setting(
+        True, "On hardware, a guided episode shows what it found and waits for `confirm`."
     )
     max_jump_rad: float = setting(
         0.3,

@@ -8,7 +8,6 @@ from rclpy.qos import ReliabilityPolicy
 from sensor_msgs.msg import CameraInfo
 
 from ragu_core.errors import RaguError
-from ragu_core.observing import Observer
 from ragu_core.perception.mount import Mount
 from ragu_core.perception.rig import CameraEntry, load_rig
 from ragu_nodes import images, messages, topics
@@ -16,6 +15,7 @@ from ragu_nodes.drivers.pairing import pairing
 from ragu_nodes.node import RaguNode
 from ragu_nodes.static_frames import follow_static_frames
 from ragu_nodes.topics import Topic
+from ragu_runtime.observing import Observer
 
 _FRAME_S = 0.5
 _DISCOVERY_S = 0.2
@@ -28,7 +28,7 @@ class CamerasNode(RaguNode):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self._observer = Observer((), self.settings.policy.image_timeout_s)
-        self.feed(self._observer)
+        self.feed(self._observer.sources, self._observer.add)
         self._listeners: dict[str, tuple[Any, list[Callable[[Any], None]]]] = {}
         self._subscribed: dict[str, tuple[bool, Any]] = {}
         self._heard_ns: dict[str, int] = {}
@@ -91,6 +91,6 @@ class CamerasNode(RaguNode):
         stamp_ns = messages.stamp_of(matched[0].header) if matched else 0
         if not matched or abs(now_ns - stamp_ns) > _SILENT_NS:
             raise RaguError(f"{' and '.join(entry.topics)} are not in step")
-        joints = self._observer.joints_at(stamp_ns) if mount.moves else self.robot.home
+        joints = self._observer.joints_at(stamp_ns).value if mount.moves else self.robot.home
         frame = images.calibrated(entry, mount, joints, *matched)
         publisher.publish(images.from_rgbd(stamp_ns, frame))

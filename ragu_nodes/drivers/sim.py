@@ -5,6 +5,7 @@ from rclpy.task import Future
 from sensor_msgs.msg import JointState
 from std_srvs.srv import Trigger
 
+from ragu_core.control.episode import Outcome
 from ragu_core.errors import InputError
 from ragu_nodes import images, messages, topics
 from ragu_nodes.graph import is_simulated
@@ -60,7 +61,7 @@ class SimDriver(RaguNode):
         step_ns = min(max(now_ns - self._simulated_ns, 0), _MAX_CATCH_UP_NS)
         self._task.advance(step_ns)
         self._simulated_ns = now_ns
-        self._running_ns += step_ns * self.episode.running
+        self._running_ns += step_ns * (not self.episode.stopped)
         return now_ns
 
     def _on_command(self, message: JointState) -> None:
@@ -70,7 +71,7 @@ class SimDriver(RaguNode):
     def _publish_joints(self) -> None:
         now_ns = self._catch_up()
         self._joints.publish(messages.from_joints(self.robot, now_ns, self._task.world.joints))
-        if self._score and self._score.over(self._running_ns * 1e-9):
+        if self._score and self._score.over(self._running_ns * 1e-9, self.episode.active):
             self._finish(self._score)
 
     def _publish_sensors(self) -> None:
@@ -108,7 +109,7 @@ class SimDriver(RaguNode):
         # With a set number of episodes nobody may be watching, so a safety stop is a failure.
         gave_up = bool(self.episode.fault and sim.episodes)
         if self._score:
-            if gave_up or not self.episode.active:  # or someone else called it done
+            if gave_up or self.episode.outcome == Outcome.DONE:  # someone else called it done
                 self._finish(self._score)
         elif gave_up and not self.episode.active:
             self._resume.remove_pending_request(self._resume.call_async(Trigger.Request()))

@@ -19,7 +19,7 @@ _DISCOVERY_S, _LINGER_S = 0.1, 0.5
 _QUEUED, _QUEUED_IMAGES = 1000, 30
 _ALWAYS = (
     *(topics.RUN, topics.STEPS, topics.EPISODE, topics.ARM, topics.DIAGNOSTICS),
-    *(topics.JOINT_STATES, topics.WRENCH, topics.OBJECTS, topics.TASK),
+    *(topics.JOINT_STATES, topics.WRENCH, topics.OBJECTS, topics.OBJECT_POSES, topics.TASK),
     *(topics.FEEDBACK_TEXT, topics.FEEDBACK, topics.FEEDBACK_REPLY),
     *(
         topics.CANDIDATES,

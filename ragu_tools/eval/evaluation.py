@@ -3,9 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from functools import lru_cache, partial
-from typing import Any
 
-from ragu_core.settings import PerceptionSettings, RetrievalSettings
 from ragu_sim.operator import Operator
 from ragu_sim.tasks.catalogue import TASKS
 from ragu_sim.tasks.task import Task
@@ -35,7 +33,6 @@ class Stage:
             self.close()
             self.task, self._scene = TASKS[scene](), scene
             self._rollout = lru_cache(_KEPT)(partial(Rollout, self.task))
-            self._perception = lru_cache(_KEPT)(partial(_perception, self.task))
 
     def play(
         self, trial: Trial, seed: int, watch: Callable[[Rollout], None] | None = None
@@ -43,17 +40,15 @@ class Stage:
         settings, conditions = trial
         self.set_up(settings.sim.scene)
         rollout = self._rollout(settings, conditions.delay_ms / 1000)
-        eyes = operator = None
-        if settings.guidance.enabled:
-            eyes = self._perception(settings.perception, settings.retrieval)
+        operator = None
         if settings.sim.operator and conditions.feedback != "withheld":
             speaking = partial(Operator, self.task, wrong_share=conditions.wrong_words / 100)
             operator = speaking(seed)
             if conditions.feedback == "shuffled":
                 other = seed + _OTHER_EPISODE
-                script = rollout.run(other, eyes, speaking(other)).transcript
+                script = rollout.run(other, speaking(other)).transcript
                 operator = Operator(self.task, seed, script=script)
-        return rollout.run(seed, eyes, operator, watch)
+        return rollout.run(seed, operator, watch)
 
 
 @contextmanager
@@ -61,10 +56,3 @@ def evaluator() -> Iterator[Callable[[Job], list[Outcome]]]:
     """Yields a function from a job to each of its trials' outcomes."""
     with closing(Stage()) as stage:
         yield lambda job: [stage.play(trial, job.seed) for trial in job.trials]
-
-
-def _perception(task: Task, perceiving: PerceptionSettings, retrieving: RetrievalSettings) -> Any:
-    # Imported late: a run with no guidance is spared seconds.
-    from ragu_tools.eval.simulated_perception import SimulatedPerception
-
-    return SimulatedPerception(task, perceiving, retrieving)

@@ -11,6 +11,8 @@ from ragu_tools.eval.statistics import wilson95
 
 
 class Outcome(Record):
+    """One simulated episode, as the simulator and ragu each saw it."""
+
     success: bool = False
     held: bool = False
     progress: float = 0
@@ -21,6 +23,8 @@ class Outcome(Record):
     """Why the arm never moved."""
     stop: str | None = None
     """Why control stopped the arm."""
+    ending: str | None = None
+    """The outcome with which ragu itself ended it, if it did."""
     sparc: float | None = None
     path_m: float | None = None
     speed_m_s: float | None = None
@@ -47,6 +51,7 @@ def summary(episodes: Sequence[tuple[int, Outcome]]) -> dict[str, Any]:
         "failed_seeds": [seed for seed, outcome in episodes if not outcome.success],
         "stops": sum(bool(outcome.stop) for outcome in outcomes),
         "stop_causes": Counter(_without_numbers(o.stop) for o in outcomes if o.stop),
+        "endings": Counter(o.ending for o in outcomes if o.ending and not o.success),
         "faults": Counter(outcome.fault for outcome in outcomes if outcome.fault),
     }
 

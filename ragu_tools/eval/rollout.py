@@ -1,101 +1,76 @@
-"""One episode with no ROS: the nodes' planner, corrector and controller on a simulated clock."""
+"""One episode with no ROS: the nodes' own units, between a simulated task's sensors and its arm."""
 
 import time
 from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import replace
+from functools import partial
 from statistics import median
-from typing import TYPE_CHECKING
 
-from orpa_core.correction.loading import load_corrector
-from orpa_core.correction.urgent import is_for_control, obey
 from orpa_core.feedback import Feedback
-from orpa_core.language import understand
 from ragu_core.arrays import Floats
 from ragu_core.control.chunk import Chunk
-from ragu_core.control.supervisor import Supervisor
-from ragu_core.errors import InputError
-from ragu_core.guidance.guidance import GaveUpError
-from ragu_core.perception.scene import NotFoundError
-from ragu_core.planner import Planner
-from ragu_core.policies.interface import Observation
-from ragu_core.retrieval.prune import BlockedError
+from ragu_core.control.supervisor import Verb
+from ragu_core.errors import unknown
 from ragu_core.retrieval.routes import Routes
 from ragu_core.robot.description import load_robot
 from ragu_core.settings import Settings
+from ragu_runtime import sources
+from ragu_runtime.events import Candidates, CorrectedChunk, NominalChunk, Problem, Reading, Request
+from ragu_runtime.graph import Graph, build_units
+from ragu_runtime.units.control import ControlUnit
 from ragu_sim.operator import Operator
 from ragu_sim.tasks.score import Score
 from ragu_sim.tasks.task import Task
 from ragu_tools.eval.motion import motion_of
 from ragu_tools.eval.outcome import Outcome
 
-if TYPE_CHECKING:
-    from ragu_tools.eval.simulated_perception import SimulatedPerception
+_FRAME_NS = 500_000_000
+_DETECTION_S = 0.5
+_BETWEEN_EPISODES_NS = 60 * 10**9  # so that nothing from the last one is still fresh
 
 
 class Rollout:
     """`delay_s` passes between an observation and the arrival of its chunk, as inference takes."""
 
     def __init__(self, task: Task, settings: Settings, delay_s: float) -> None:
-        self._task, self.settings, self._delay_ns = task, settings, round(delay_s * 1e9)
-        self._robot = load_robot(settings.robot)
-        self._planner = Planner(self._robot, settings)
-        self._corrector = load_corrector(settings.feedback, self._robot, settings.control)
+        self._task, self.settings, self._robot = task, settings, load_robot(settings.robot)
+        delays_s = {"policy": delay_s, "perception": _DETECTION_S}
+        self.graph = Graph(build_units(self._robot, settings), delays_s, self._note)
+        self._began_ns = self.now_ns = 0
+        for source in self.graph.sources:
+            camera = sources.camera_of(source)
+            if camera and source == sources.image(camera) and camera not in task.cameras:
+                raise unknown("camera", camera, task.cameras)
 
-    def start(self, seed: int, candidates: Routes | None = None) -> None:
+    def start(self, seed: int) -> None:
         self._task.reset(seed, self.settings.sim.shift)
-        self._instruction = self._task.instruction(self.settings.task)
-        self._planner.start(seed)
+        self._began_ns, self.now_ns = self._clock_ns + _BETWEEN_EPISODES_NS, 0
         self.candidates: Routes | None = None
-        self._follow(candidates)
-        self._inferences_s: list[float] = []
-        self._corrector.start()
-        self._supervisor = Supervisor(self._robot, self.settings)
-        self._controller = self._supervisor.controller
-        self._controller.set_joints(0, self._task.world.joints)
-        self._supervisor.apply("start", 0, self._instruction, seed)
-        self.now_ns = 0
-        self.playing: Chunk | None = None
-        self._computing: Chunk | None = None
-
-    @property
-    def chosen(self) -> int | None:
+        self.chosen: int | None = None
         """Which of `candidates` the last chunk followed."""
-        return self._planner.sampler.chosen
+        self.playing: Chunk | None = None
+        self._problem: str | None = None
+        self._waypoint_error_m: float | None = None
+        self._inferences_s: list[float] = []
+        self._has_moved = False
+        self.graph.restart_control(ControlUnit(self._robot, self.settings, str(self._began_ns)))
+        self._sense()
+        instruction = self._task.instruction(self.settings.task)
+        self.graph.request(Request(Verb.START, instruction, seed), self._clock_ns)
 
     def say(self, text: str) -> Feedback:
-        heard, episode = understand(text), self._supervisor.episode
-        applied = self._corrector.hear(heard, self.now_ns, self._seen(self._corrector.cameras))
-        if is_for_control(heard, episode):
-            applied = obey(heard, episode, self._robot, self._request)
-        self._issue()
-        return applied
-
-    def _request(self, verb: str, text: str) -> None:
-        self._supervisor.apply(verb, self.now_ns, text)
-        if verb == "stop":
-            self._corrector.stop(self.now_ns)
+        self._sense()
+        return self.graph.say(text, self._clock_ns)
 
     def tick(self) -> Floats | None:
         """Advance one control period. Returns the command that was sent."""
-        world, now_ns = self._task.world, self.now_ns
-        with suppress(InputError):  # as in the node: the last state goes stale, and the arm holds
-            self._controller.set_joints(now_ns, world.joints)
-        self._deliver()
-        episode = self._supervisor.episode
-        if episode.running and not self._computing and self._planner.due(now_ns, episode.since_ns):
-            seen = self._seen(self._planner.sampler.cameras)
-            seen = replace(seen, commanded=self._controller.last_command)
-            began_s = time.perf_counter()
-            self._computing = self._planner.plan(seen, self.playing)
-            self._inferences_s.append(time.perf_counter() - began_s)
-            self._deliver()
-        if self._corrector.wants_review(now_ns):
-            self._corrector.review(now_ns, self._seen(self._corrector.cameras))
-            self._issue()
-        command = self._supervisor.tick(now_ns)
+        self._sense()
+        self._drawing_s = 0.0
+        command = self.graph.tick(self._clock_ns)
+        if inference_s := self.graph.took_s.get("policy"):
+            self._inferences_s.append(inference_s - self._drawing_s)
         if command is not None:
             self._task.command(command)
+            self._has_moved = True
         self._task.advance(self._robot.period_ns)
         self.now_ns += self._robot.period_ns
         return command
@@ -103,65 +78,71 @@ class Rollout:
     def run(
         self,
         seed: int,
-        perception: "SimulatedPerception | None" = None,
         operator: Operator | None = None,
         watch: Callable[["Rollout"], None] | None = None,
     ) -> Outcome:
         """`watch` is called before every tick."""
         self.start(seed)
-        try:
-            if perception:
-                episode = seed, self.settings.sim.shift
-                self._follow(perception.start(episode, self._instruction))
-        except (NotFoundError, BlockedError) as error:
-            return Outcome(fault=str(error))
-        score, world = Score(self._task), self._task.world
-        tools = []
-        while not score.over(self.now_ns * 1e-9):
+        score, world, tools = Score(self._task), self._task.world, []
+        while not score.over(self.now_ns * 1e-9, self.graph.control.episode.running):
             tools.append([world.true_tool(arm).translation for arm in range(len(self._robot.arms))])
             if watch:
                 watch(self)
             if operator and self.playing:
-                nominal = world.joints - self.playing.residual_at(self.now_ns)
+                nominal = world.joints - self.playing.residual_at(self._clock_ns)
                 if words := operator.speak(self.now_ns, nominal):
                     self.say(words)
-            try:
-                if perception:
-                    self._follow(perception.poll(self.now_ns))
-                self.tick()
-            except (GaveUpError, BlockedError) as error:
-                self._request("stop", str(error))
-                break
+            self.tick()
+        episode = self.graph.control.episode
         return Outcome(
             success=score.success,
             held=score.held,
             progress=score.progress,
             duration_s=score.elapsed_s,
             transcript=tuple(operator.transcript) if operator else (),
-            stop=self._supervisor.episode.fault or None,
+            fault=None if self._has_moved else episode.cause or self._problem,
+            stop=episode.fault or None,
+            ending=episode.outcome or None,
             inference_ms=1000 * median(self._inferences_s) if self._inferences_s else None,
-            waypoint_error_m=perception.waypoint_error_m if perception else None,
+            waypoint_error_m=self._waypoint_error_m,
             **motion_of(tools, self._robot.period_s)._asdict(),
         )
 
-    def _follow(self, candidates: Routes | None) -> None:
-        if candidates:
-            self.candidates = candidates
-            self._planner.set_candidates(candidates)
+    @property
+    def _clock_ns(self) -> int:
+        return self._began_ns + self.now_ns
 
-    def _seen(self, cameras: tuple[str, ...]) -> Observation:
-        return self._task.observe(self.now_ns, cameras, self._instruction)
+    def _sense(self) -> None:
+        """Offer every reading. An image is drawn only if a unit uses it, which is at once."""
+        task, now_ns, readings = self._task, self._clock_ns, []
+        for source in sorted(self.graph.sources):
+            camera = str(sources.camera_of(source))
+            if source == sources.JOINTS:
+                readings.append(Reading.of(source, now_ns, task.world.joints))
+            elif source == sources.OBJECTS:
+                readings.append(Reading.of(source, now_ns, task.perceived_objects))
+            elif source == sources.image(camera):
+                readings.append(Reading(source, now_ns, partial(self._draw, camera)))
+            elif source == sources.rgbd(camera) and self.now_ns % _FRAME_NS == 0:
+                readings.append(Reading(source, now_ns, partial(task.rgbd, camera)))
+        self.graph.send(readings, now_ns)
 
-    def _deliver(self) -> None:
-        if self._computing and self.now_ns >= self._computing.observed_ns + self._delay_ns:
-            self._corrector.set_chunk(self._computing, self.now_ns)
-            self._computing = None
-            self._issue()
+    def _draw(self, camera: str) -> object:
+        began_s = time.perf_counter()
+        image = self._task.world.cameras.rgb(camera)
+        self._drawing_s += time.perf_counter() - began_s
+        return image
 
-    def _issue(self) -> None:
-        self.playing = self._corrector.corrected()
-        try:
-            if self.playing:
-                self._controller.set_chunk(self.playing, self.now_ns)
-        except InputError as error:
-            self._controller.refuse(self.now_ns, error)
+    def _note(self, event: object) -> None:
+        match event:
+            case CorrectedChunk():
+                self.playing = event.chunk
+            case NominalChunk():
+                self.chosen = None if event.candidate < 0 else event.candidate
+            case Candidates():
+                if not self.candidates:
+                    first_waypoint = event.routes.paths[0, 0, -1]
+                    self._waypoint_error_m = self._task.waypoint_error_m(first_waypoint)
+                self.candidates = event.routes
+            case Problem(unit="perception" | "policy"):
+                self._problem = str(event.error)

@@ -2,15 +2,19 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from ragu_core.arrays import Ints
+from ragu_core.errors import RaguError
 from ragu_nodes import topics
+from ragu_runtime import sources
+from ragu_runtime.events import Input, Reading
 from ragu_tools.replay.sensors import Sensors
-from ragu_tools.replay.steps import LATEST
 
+_STAMP_ALONE = (sources.EPISODE, sources.OBJECTS)
 _WORDS = (topics.FEEDBACK_TEXT.name, topics.TASK.name)
 
 
@@ -27,10 +31,9 @@ class Index:
                 stamps[topic].append(stamp_ns)
         self.stamps: dict[str, Ints] = {topic: np.unique(each) for topic, each in stamps.items()}
 
-    def at(self, topic: str, stamp_ns: int) -> int | None:
+    def at(self, topic: str, stamp_ns: int) -> int:
         """The topic's last stamp that is no later, or else its first."""
-        if (stamps := self.stamps.get(topic)) is None:
-            return None
+        stamps = self.stamps[topic]
         return int(stamps[max(int(stamps.searchsorted(stamp_ns, "right")) - 1, 0)])
 
 
@@ -43,24 +46,32 @@ class Inputs:
         self._held: dict[tuple[str, int], Any] = {}
         self.missing = 0
 
-    def put(self, topic: str, key: int, value: object) -> None:
-        """A message that has been made again."""
-        if key == LATEST or self._uses[topic, key]:
-            self._held[topic, key] = value
+    def put(self, key: int, event: object) -> None:
+        """An event that has been made again, under the key that it had when it was recorded."""
+        if isinstance(event, Input) and self._uses[event.source, key]:
+            self._held[event.source, key] = event
 
-    def take(self, topic: str, key: int) -> Any:
-        """None if there is no such message."""
+    def take(self, topic: str, key: int) -> Input | None:
+        """None if there is no such event."""
         name, is_sensor = self._found(topic, key), topic in self._index.stamps
-        self.missing += name[1] != key
         while is_sensor and name not in self._held and (reading := next(self._readings, None)):
             if self._uses[reading[:2]]:
-                self._held.setdefault(reading[:2], reading[2])
-        value = self._held.get(name)
+                self._held.setdefault(reading[:2], Reading(*reading))
+        event = self._held.get(name)
         self._uses[name] -= 1
-        if self._uses[name] <= 0 and key != LATEST:
+        if self._uses[name] <= 0:
             del self._uses[name]
             self._held.pop(name, None)
-        return value() if is_sensor and value else value
+        if topic in _STAMP_ALONE or sources.camera_of(topic) or is_sensor:
+            return Reading(topic, key, partial(self._value, event, name[1] != key))
+        return event
+
+    def _value(self, reading: Reading | None, stands_in: bool) -> object:
+        """Control uses only the stamps of images, so one that is missing matters only here."""
+        self.missing += stands_in
+        if not reading:
+            raise RaguError("an input is not in the bag")
+        return reading.value
 
     def _found(self, topic: str, key: int) -> tuple[str, int]:
-        return topic, self._index.at(topic, key) or key
+        return topic, self._index.at(topic, key) if topic in self._index.stamps else key

@@ -16,14 +16,19 @@ from ragu_core.robot.joint_topics import JointTopics
 from ragu_core.settings import Settings
 from ragu_nodes import images, messages, topics
 from ragu_nodes.drivers.pairing import pairing
+from ragu_nodes.readings import value_of
 from ragu_nodes.static_frames import STATIC_FRAMES
 from ragu_tools.replay.bag import Bag
 
 Reading = tuple[str, int, Callable[[], Any]]
 """Our topic, the stamp, and a way to get the value, which for an image is worth putting off."""
 
-_PLAIN = {"objects": topics.OBJECTS, "feedback": topics.FEEDBACK_TEXT, "task": topics.TASK}
-_IMAGES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
+_PLAIN = {
+    "objects": topics.OBJECTS,
+    "object_poses": topics.OBJECT_POSES,
+    "feedback": topics.FEEDBACK_TEXT,
+    "task": topics.TASK,
+}
 _JOINTS = topics.JOINT_STATES.name
 
 
@@ -83,10 +88,7 @@ class Sensors:
                 yield ours, messages.stamp_in(data) or logged_ns, partial(self._value, topic, data)
 
     def _value(self, topic: str, data: bytes) -> Any:
-        message = self._bag.decoded(topic, data)
-        if self._ours[topic] == topics.OBJECTS.name:
-            return messages.to_objects(message)
-        return (images.to_rgb if self._bag.types[topic] in _IMAGES else images.to_rgbd)(message)
+        return value_of(self._bag.decoded(topic, data))
 
     def _our_topic(self, name: str, topic: str) -> str:
         ours = _PLAIN.get(name) or topics.image(name)

@@ -8,8 +8,6 @@ from typing import Any
 from ragu_core.arrays import Floats
 
 PIPELINE = ("perception", "retrieval", "policy", "residual", "control")
-LATEST = 0
-"""In place of a checksum: whichever message was made last."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,7 +18,7 @@ class Step:
     call: str
     now_ns: int
     used: tuple[tuple[str, int], ...] = ()
-    made: int = LATEST
+    made: int = 0
     text: str = ""
     seed: int = 0
     force_n: float = 0.0
@@ -42,7 +40,7 @@ def in_order(steps: Iterable[Step]) -> Iterator[Step]:
     queues: dict[str, deque[Step]] = {node: deque() for node in PIPELINE}
     for step in steps:
         queues[step.node].append(step)
-    unmade = {step.made for queue in queues.values() for step in queue} - {LATEST}
+    unmade = {step.made for queue in queues.values() for step in queue} - {0}
 
     def turn(queue: deque[Step]) -> tuple[bool, int]:
         return any(key in unmade for _, key in queue[0].used), queue[0].now_ns

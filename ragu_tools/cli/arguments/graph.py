@@ -7,7 +7,7 @@ from typing import Any
 from ragu_tools.cli.arguments.common import add_configuration, add_settings, between, command
 
 _ROBOTS = "franka, aloha or gr1; with --hardware also panda, franka-robotiq or a YAML file"
-_VERBS = ("enable", "disable", "recover", "home", "start", "done", "stop", "resume")
+_VERBS = ("enable", "disable", "recover", "home", "start", "confirm", "done", "stop", "resume")
 
 
 def add(commands: Any) -> None:

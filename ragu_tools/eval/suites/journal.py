@@ -23,7 +23,7 @@ from ragu_tools.eval.outcome import Outcome
 
 _VERSION = 1
 _CODE = ("ragu_runtime", "ragu_core", "orpa_core", "ragu_sim")
-_TOOLS = ("rollout", "evaluation", "simulated_perception", "motion")
+_TOOLS = ("rollout", "evaluation", "motion")
 
 
 class Identity(NamedTuple):
