@@ -14,4 +14,4 @@ class ResidualNode(UnitNode):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.drive(ResidualUnit(self.robot, self.settings, state_folder() / "kept"))
-        self.create_timer(_TICK_S, lambda: self.handle(Tick()))
+        self.create_timer(_TICK_S, lambda: self.deliver(Tick()))

@@ -68,7 +68,7 @@ class ControlNode(UnitNode):
 
     def close(self) -> None:
         """Brake before leaving, so that the stream of commands ends at rest."""
-        self.handle(Request(Verb.DONE))
+        self.deliver(Request(Verb.DONE))
         while self._command():
             time.sleep(self.robot.period_s)
 
@@ -76,7 +76,7 @@ class ControlNode(UnitNode):
         started = time.perf_counter()
         if self.episode.id:
             self._ticks.count(self.now_ns() if self.settings.use_sim_time else time.monotonic_ns())
-        self.handle(self._readiness())
+        self.deliver(self._readiness())
         self._read_feedback()
         if self._command():
             self._ticks.commanded(time.perf_counter() - started)
@@ -84,7 +84,7 @@ class ControlNode(UnitNode):
 
     def _command(self) -> bool:
         self._has_commanded = False
-        self.handle(Tick())
+        self.deliver(Tick())
         return self._has_commanded
 
     def _read_feedback(self) -> None:
@@ -96,7 +96,7 @@ class ControlNode(UnitNode):
             taken = [(each, each.handle.take_message(each.msg_type, False)) for each in waiting]
             waiting = [subscription for subscription, message in taken if message]
             for message, _ in (message for _, message in taken if message):
-                self.handle(to_words(self, message))
+                self.deliver(to_words(self, message))
 
     def _readiness(self) -> Readiness:
         forbidden = self.second_publisher(_OURS_ALONE)
@@ -111,10 +111,10 @@ class ControlNode(UnitNode):
             self._watched.add(source)
 
     def _on_sensor(self, source: str, serialized: bytes) -> None:
-        self.handle(Reading.of(source, messages.stamp_in(serialized), None))
+        self.deliver(Reading.of(source, messages.stamp_in(serialized), None))
 
     def _on_request(self, verb: Verb, request: Any) -> None:
-        self.handle(self._readiness())
+        self.deliver(self._readiness())
         asked = Request(verb, request.task, request.seed) if verb == Verb.START else Request(verb)
-        if refusal := self.handle(asked, report=False):
+        if refusal := self.deliver(asked, report=False):
             raise refusal

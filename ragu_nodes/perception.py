@@ -24,8 +24,8 @@ class PerceptionNode(UnitNode):
         self.drive(PerceptionUnit(self.robot, self.settings))
         self.create_timer(_TICK_S, self._tick)
 
-    def handle(self, event: object, report: bool = True) -> None:
-        self._handled.append(self._worker.submit(super().handle, event))
+    def deliver(self, event: object, report: bool = True) -> None:
+        self._handled.append(self._worker.submit(super().deliver, event))
 
     def close(self) -> None:
         self._worker.shutdown(cancel_futures=True)
@@ -34,7 +34,7 @@ class PerceptionNode(UnitNode):
         while self._handled and self._handled[0].done():
             self._handled.pop(0).result()  # a fault of ours on that thread ends the node
         if not self._ticking or self._ticking.done():
-            self.handle(Tick())
+            self.deliver(Tick())
             self._ticking = self._handled[-1]
 
 

@@ -19,9 +19,9 @@ class PolicyNode(UnitNode):
         return {"inference_ms": round(self._inference_ms, 1)}
 
     def on_reading(self, reading: Reading) -> None:
-        self.handle(reading)
+        self.deliver(reading)
         self._ticked_s = time.perf_counter()
-        self.handle(Tick())
+        self.deliver(Tick())
 
     def publish(self, event: object) -> None:
         if isinstance(event, NominalChunk):

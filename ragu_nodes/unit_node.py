@@ -29,9 +29,9 @@ class UnitNode(RaguNode):
         self.feed(unit.sources, self.on_reading)
 
     def on_reading(self, reading: Reading) -> None:
-        self.handle(reading)
+        self.deliver(reading)
 
-    def handle(self, event: object, report: bool = True) -> RaguError | None:
+    def deliver(self, event: object, report: bool = True) -> RaguError | None:
         """Returns the unit's problem with the event, if it had one."""
         problem = None
         for said in self.unit.handle(event, self.now_ns()):
@@ -50,7 +50,7 @@ class UnitNode(RaguNode):
         self._publishers_by_kind[type(event)].publish(message)
 
     def _on_message(self, to_event: Callable[[RaguNode, Any], object], message: Any) -> None:
-        self.handle(to_event(self, message))
+        self.deliver(to_event(self, message))
 
     def _record(self, performed: Performed) -> None:
         self._sequence += 1
