@@ -20,7 +20,7 @@ from ragu_nodes import messages, topics
 pytestmark = pytest.mark.live
 
 
-def assert_arrives_and_replays(ragu, robot, folder, frame, demonstrations, task, object_m):
+def assert_arrives_and_replays(ragu, robot, folder, frame, demonstrations, task, object_m, **more):
     checkpoint = smolvla_fine_tune(folder / "policy", robot, ("external",))
     built = ragu("pool", "build", demonstrations, "-o", folder / "demos.pool")
     assert built.returncode == 0, built.stderr
@@ -34,6 +34,7 @@ def assert_arrives_and_replays(ragu, robot, folder, frame, demonstrations, task,
         "retrieval.pool": str(folder / "demos.pool"),
         "policy.checkpoint": str(checkpoint),
         "policy.actions": "relative",
+        **more,
     }
     kinematics, offsets_m = Kinematics(robot), []
 
@@ -93,4 +94,8 @@ def test_on_a_rendered_frame_with_a_table_of_demonstrations(ragu, franka, tasks,
     table(tmp_path / "demos")
     banana_m = scene.world.data.body("banana").xpos.copy()
     task = "put the banana in the bowl"
-    assert_arrives_and_replays(ragu, franka, tmp_path, folder, tmp_path / "demos", task, banana_m)
+    # The default detector does not know the rendered bowl.
+    detr = {"detector": "facebook/detr-resnet-50", "short_edge_px": 400, "min_score": 0.5}
+    assert_arrives_and_replays(
+        ragu, franka, tmp_path, folder, tmp_path / "demos", task, banana_m, perception=detr
+    )
