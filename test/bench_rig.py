@@ -130,6 +130,8 @@ class Rig:
         self._episodes = len(watcher.seen[topics.EPISODE])
         self._said.clear()
         watcher.start()
+        if watcher.episode.unconfirmed:  # refused until perception has found the objects
+            self.until(lambda: watcher.call("confirm") is None or watcher.wait(0.2), 60)
 
     def interruptions(self):
         """Why the arm has held, and then why it has stopped, since `begin`."""

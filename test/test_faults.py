@@ -185,7 +185,7 @@ def test_late_reordered_and_spoilt_chunks_are_not_followed(rig):
             outlet.publish(message)
         elif shift_ns:
             astray = replace(
-                latest, observed_ns=followed_ns + shift_ns, residual=latest.residual + 0.5
+                latest, observed_ns=followed_ns + shift_ns, nominal=latest.nominal + 0.2
             )
             outlet.publish(messages.from_chunk(robot, chunks[-1].episode, astray))
         elif mode[0] == "honest":
