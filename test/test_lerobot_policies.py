@@ -18,7 +18,7 @@ from ragu_core.control.episode import Episode
 from ragu_core.demos.carries import resample
 from ragu_core.errors import InputError
 from ragu_core.guidance.steering import Course, Steering
-from ragu_core.policies.action_space import ActionSpace
+from ragu_core.policies.actions.codec import ActionCodec
 from ragu_core.policies.interface import Observation
 from ragu_core.policies.loading import load_policy
 from ragu_core.retrieval.routes import Routes
@@ -100,7 +100,7 @@ def joint_values(robot):
 def test_zero_guidance_equals_lerobots_own_output(saved, franka, seen, kind):
     folder, *parts = saved(kind)
     theirs = lerobots_own(*parts, seen.joints, keyed(seen.images))
-    guide = None if kind == "act" else steering(franka, weight=0)
+    guide = steering(franka, weight=0)
     np.testing.assert_array_equal(
         load(folder, franka).sample(seen, np.random.default_rng(5), guide), theirs
     )
@@ -178,7 +178,7 @@ def test_act_scales_a_larger_frame_and_refuses_another_shape(saved, franka, seen
         load(saved("act")[0], franka, cameras="wrist=none")
 
 
-@pytest.mark.parametrize("kind", FLOWS)
+@pytest.mark.parametrize("kind", ["act", *FLOWS])
 def test_guidance_lowers_the_path_cost_fivefold_under_inference_mode(saved, franka, seen, kind):
     policy = load(saved(kind)[0], franka)
     with torch.inference_mode():
@@ -217,12 +217,13 @@ def test_guidance_sees_real_motion_whatever_the_actions_mean(
 
 
 def test_droid_velocities_and_gripper_become_joint_vectors(franka):
-    space = ActionSpace(franka, PolicySettings(actions="droid-velocity", gripper="open-low"))
+    settings = PolicySettings(actions="droid-velocity", gripper="open-low")
+    space = ActionCodec(settings.action_space(), franka)
     actions = np.zeros((3, 8))
     actions[:, 0], actions[2, 1], actions[:, 7] = 1.0, 2.0, [0, 0, 1]
     moved = space.joints(actions, franka.home) - franka.home
     np.testing.assert_allclose(moved[:, [0, 1, 7]], [[0.04, 0, 0], [0.08, 0, 0], [0.12, 0.04, -1]])
-    assert space.state(franka.home)[7] == 0
+    assert space.states(franka.home[None])[0, 7] == 0
 
 
 @pytest.mark.parametrize("kind", ["act", *FLOWS])
@@ -293,10 +294,13 @@ def test_joints_and_cameras_must_match_the_robot(saved, franka, aloha):
 
 
 @pytest.mark.parametrize("kind", ["smolvla", "pi05", "groot"])
-def test_statistics_in_degrees_are_refused_whatever_the_kind(saved, franka, tmp_path, kind):
-    degrees = np.degrees(joint_values(franka))
+def test_statistics_in_degrees_are_recognised_whatever_the_kind(saved, franka, tmp_path, kind):
+    values = joint_values(franka)
+    degrees = np.where(franka.is_gripper, values, np.degrees(values))
     tiny_models.save(saved(kind)[1], tmp_path, degrees, degrees)
-    with pytest.raises(InputError, match="in degrees; ragu runs only radians"):
+    assert load(tmp_path, franka).codec.space.action.units == "degrees"
+    tiny_models.save(saved(kind)[1], tmp_path, np.degrees(values), np.degrees(values))
+    with pytest.raises(InputError, match="gives its range"):
         load(tmp_path, franka)
 
 

@@ -1,17 +1,20 @@
 """From offsets of the tools to offsets of the joints, along a chunk."""
 
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from ragu_core.arrays import Floats, Ints
-from ragu_core.robot.chain import Chain, chain_of, displacement, tool_path, tool_poses
+from ragu_core.compiling import kernel, plain
+from ragu_core.robot.chain import Chain, between, chain_of, in_chain, sweep
 from ragu_core.robot.description import Robot
+from ragu_core.robot.ik import ik_step
 from ragu_core.settings import FeedbackSettings
 
 _KNOTS = 9
 # Near a wrist singularity it is the orientation that gives way, not the position.
-_DAMPING = np.diag([1e-5] * 3 + [1e-2] * 3)
+_WEIGHTS, _DAMPING = np.repeat([1.0, 1e-3**0.5], 3), 1e-5
 _TABLE_CLEARANCE_M = 0.003
 _WALL_CLEARANCE_M = 0.006
 # How far from the offset that was asked for the tool may end.
@@ -23,6 +26,17 @@ _LIMIT_MARGIN_RAD = 0.08  # control slows a joint this near its limit, which wou
 _STEP_M, _STEP_RAD = 0.004, 0.03
 
 
+class _Bounds(NamedTuple):
+    caps: Floats
+    """(2,) the most that a tool may be moved, in metres, and turned, in radians."""
+    box: Floats
+    """(2, 3) the lowest and highest corners of where it may be moved to."""
+    limits: Floats
+    """(2, D) the joints' lower and upper limits."""
+    mobility: Floats
+    """(D,) 1 for a joint that a correction may move, and 0 for the rest."""
+
+
 class JointResidual:
     """Turns offsets into joint residuals, and checks each by forward kinematics.
 
@@ -31,14 +45,16 @@ class JointResidual:
     """
 
     def __init__(self, robot: Robot, settings: FeedbackSettings, box: Floats) -> None:
-        self._robot, caps = robot, np.array([settings.max_translation_m, settings.max_rotation_rad])
-        self._caps = np.maximum(0.999 * caps, 1e-9)
-        self._lowest, self._highest = box[0] + _WALL_CLEARANCE_M, box[1] - _WALL_CLEARANCE_M
-        self._lowest[2] = max(self._lowest[2], robot.table_height_m + _TABLE_CLEARANCE_M)
+        self._robot = robot
         self._chains = [chain_of(robot, arm) for arm in range(len(robot.arms))]
+        caps = np.array([settings.max_translation_m, settings.max_rotation_rad])
+        inside = np.array([box[0] + _WALL_CLEARANCE_M, box[1] - _WALL_CLEARANCE_M])
+        inside[0, 2] = max(inside[0, 2], robot.table_height_m + _TABLE_CLEARANCE_M)
         columns = np.concatenate([chain.columns for chain in self._chains])
         # A waist carries both arms, so it is left to the policy.
-        self._movable = np.bincount(columns, minlength=len(robot.home)) == 1
+        movable = np.bincount(columns, minlength=len(robot.home)) == 1
+        limits = np.array([robot.lower, robot.upper])
+        self._bounds = _Bounds(np.maximum(0.999 * caps, 1e-9), inside, limits, plain(movable))
         self.reached(robot.home, 0, np.full(6, 1e-3))  # compiles before anyone has spoken
 
     def along(self, rows: Floats, offsets: Floats) -> Floats:
@@ -47,45 +63,36 @@ class JointResidual:
         residual, turn = np.zeros_like(rows), self._robot.base_from_operator.T
         in_base = (offsets.reshape(-1, 3) @ turn).reshape(offsets.shape)
         for arm in np.flatnonzero(offsets.any(axis=(0, 2))):
-            residual += self._of_arm(self._chains[arm], rows, in_base[:, arm])
+            residual += self._of_arm(self._chains[arm], rows, in_base[:, arm])[0]
         return residual
 
     def reached(self, joints: Floats, arm: int, offset: Floats) -> Floats:
         """(6,) how far that arm's tool really goes for `offset` (6,), in the operator's frame."""
-        turn, chain, rows = self._robot.base_from_operator, self._chains[arm], joints[None]
-        residual = self._of_arm(chain, rows, (offset.reshape(2, 3) @ turn.T).reshape(1, 6))
-        moved = displacement(tool_poses(chain, rows), tool_poses(chain, rows + residual))
+        turn, chain = self._robot.base_from_operator, self._chains[arm]
+        _, moved = self._of_arm(chain, joints[None], (offset.reshape(2, 3) @ turn.T).reshape(1, 6))
         return (moved.reshape(2, 3) @ turn).ravel()
 
-    def _of_arm(self, chain: Chain, rows: Floats, wanted: Floats) -> Floats:
-        start = tool_poses(chain, rows)
-        wanted[:, :3] = np.clip(
-            wanted[:, :3],
-            np.minimum(self._lowest - start[:, :, 3], 0),
-            np.maximum(self._highest - start[:, :, 3], 0),
-        )
-        # Inverses are found at a few rows and interpolated, since they change slowly.
-        knots, weights = _knots(len(rows))
-        inverses = np.tensordot(weights, self._inverses(chain, rows[knots], wanted[knots]), 1)
-        residual = np.einsum("hdi,hi->hd", inverses, wanted)
-        moved = displacement(start, tool_poses(chain, rows + residual))
+    def _of_arm(self, chain: Chain, rows: Floats, wanted: Floats) -> tuple[Floats, Floats]:
+        """The residual (H, D) for offsets (H, 6) in the base frame, and the tool's moves (H, 6)."""
+        rows, wanted = plain(rows), plain(wanted)
+        residual, moved, strain = _attempt(chain, self._bounds, rows, wanted, _knots(len(rows)))
         # The last part of a move towards a singularity is up to twice as steep as the whole.
-        strain = np.maximum(
-            self._strain(rows, residual, moved, wanted), 2 * _steepness(residual, wanted)
-        )
-        if (doubtful := strain > 1).any():
+        doubtful = np.maximum(strain, 2 * _steepness(residual, wanted)) > 1
+        if doubtful.any():
             residual[doubtful] = self._shrunk(chain, rows[doubtful], wanted[doubtful])
-        return residual
+            before, after = (sweep(chain, in_chain(chain, r))[0] for r in (rows, rows + residual))
+            moved = between(before, after).T
+        return residual, moved
 
     def _shrunk(self, chain: Chain, rows: Floats, wanted: Floats) -> Floats:
         """(H, D) for as much of each offset as can be made. It is tried in growing parts, and cut
         between the last that passes and the first that fails, so the answer never jumps."""
-        counts = np.maximum((_sizes(wanted) / [_STEP_M, _STEP_RAD]).max(axis=1), 1e-9)
+        sizes = np.linalg.norm(wanted.reshape(-1, 2, 3), axis=-1)
+        counts = np.maximum((sizes / [_STEP_M, _STEP_RAD]).max(axis=1), 1e-9)
         shares = np.minimum(np.arange(2 + int(counts.max()))[:, None] / counts, 1)
         parts, each = (shares[..., None] * wanted).reshape(-1, 6), np.tile(rows, (len(shares), 1))
-        residuals = np.einsum("hdi,hi->hd", self._inverses(chain, each, parts), parts)
-        moved = displacement(tool_poses(chain, each), tool_poses(chain, each + residuals))
-        strains, count = self._strain(each, residuals, moved, parts), len(rows)
+        residuals, _, strains = _attempt(chain, self._bounds, each, parts, np.arange(len(each)))
+        count = len(rows)
         steps = residuals[count:] - residuals[:-count], parts[count:] - parts[:-count]
         strains[count:] = np.maximum(strains[count:], _steepness(*steps))
 
@@ -96,42 +103,96 @@ class JointResidual:
         share = np.divide(1 - low, high - low, out=np.ones(count), where=high > 1)[:, None]
         return (1 - share) * residuals[after - 1, row] + share * residuals[after, row]
 
-    def _strain(self, rows: Floats, residual: Floats, moved: Floats, wanted: Floats) -> Floats:
-        """(H,) over 1 if the tool misses its offset or passes a cap, or a joint goes too far."""
-        robot = self._robot
-        room = np.where(residual > 0, robot.upper - rows, rows - robot.lower) - _LIMIT_MARGIN_RAD
-        ratios = (
-            _sizes(moved - wanted) / [_SLACK_M, _SLACK_RAD],
-            _sizes(moved) / self._caps,
-            np.abs(residual) / np.clip(room, 0.01, _MAX_JOINT_RAD),
-        )
-        return np.hstack(ratios).max(axis=1)
-
-    def _inverses(self, chain: Chain, rows: Floats, wanted: Floats) -> Floats:
-        """(H, D, 6) damped pseudo-inverses of the Jacobians half-way along each move, which make
-        one step exact to second order."""
-
-        def at(joints: Floats) -> Floats:
-            jacobians = tool_path(chain, joints).jacobians * self._movable
-            gram = jacobians @ jacobians.transpose(0, 2, 1) + _DAMPING
-            return np.linalg.solve(gram, jacobians).transpose(0, 2, 1)
-
-        return at(rows + np.einsum("hdi,hi->hd", at(rows), wanted) / 2)
-
-
-def _sizes(offsets: Floats) -> Floats:
-    """(H, 2) the length and the angle of each of (H, 6)."""
-    return np.linalg.norm(offsets.reshape(-1, 2, 3), axis=-1)
-
-
-def _steepness(change: Floats, offsets: Floats) -> Floats:
-    """(H,) over 1 if the joints turn too far for so small an offset."""
-    most_rad = _sizes(offsets) @ [_JOINT_RAD_PER_M, _JOINT_RAD_PER_RAD]
-    return np.abs(change).max(axis=1) / np.maximum(most_rad, 1e-9)
-
 
 @lru_cache(maxsize=8)
-def _knots(count: int) -> tuple[Ints, Floats]:
-    """A few of `count` rows, and each row's weights (count, K) on them."""
-    knots = np.unique(np.linspace(0, count - 1, _KNOTS).round().astype(int))
-    return knots, np.stack([np.interp(np.arange(count), knots, e) for e in np.eye(len(knots))], 1)
+def _knots(count: int) -> Ints:
+    """A few of `count` rows, the first and the last among them."""
+    return np.unique(np.linspace(0, count - 1, _KNOTS).round().astype(int))
+
+
+@kernel
+def _attempt(
+    chain: Chain, bounds: _Bounds, rows: Floats, wanted: Floats, knots: Ints
+) -> tuple[Floats, Floats, Floats]:
+    """The residual (H, D) for each whole offset, how far it moves the tool (H, 6), and its strain.
+
+    A strain (H,) is over 1 if the tool misses its offset or passes a cap, or a joint goes too far.
+    `wanted` (H, 6) is first cut back, in place, to stay inside the box.
+    """
+    values, count = in_chain(chain, rows), len(rows)
+    start, _ = sweep(chain, values)
+    for row in range(count):
+        for i in range(3):
+            least = min(bounds.box[0, i] - start[i, 3, row], 0.0)
+            most = max(bounds.box[1, i] - start[i, 3, row], 0.0)
+            wanted[row, i] = min(max(wanted[row, i], least), most)
+
+    # Inverses are found at the knots and interpolated, since they change slowly.
+    inverses, step = _inverses(chain, bounds, values, wanted, knots), np.zeros(values.shape)
+    after = 0
+    for row in range(count):
+        after += knots[after] < row
+        before = max(after - 1, 0)
+        share = (row - knots[before]) / max(knots[after] - knots[before], 1)
+        for n in range(len(values)):
+            for i in range(6):
+                low, high = inverses[n, 6 * before + i], inverses[n, 6 * after + i]
+                step[n, row] += (low + share * (high - low)) * wanted[row, i]
+    moved = between(start, sweep(chain, values + step)[0]).T.copy()
+
+    residual, strain, missed = np.zeros(rows.shape), np.empty(count), moved - wanted
+    for row in range(count):
+        (miss_m, miss_rad), (move_m, move_rad) = _sizes(missed, row), _sizes(moved, row)
+        worst = max(miss_m / _SLACK_M, miss_rad / _SLACK_RAD)
+        worst = max(worst, move_m / bounds.caps[0], move_rad / bounds.caps[1])
+        for n, column in enumerate(chain.columns):
+            residual[row, column] = step[n, row]
+            if step[n, row] > 0:
+                room = bounds.limits[1, column] - values[n, row]
+            else:
+                room = values[n, row] - bounds.limits[0, column]
+            room = min(max(room - _LIMIT_MARGIN_RAD, 0.01), _MAX_JOINT_RAD)
+            worst = max(worst, abs(step[n, row]) / room)
+        strain[row] = worst
+    return residual, moved, strain
+
+
+@kernel
+def _inverses(chain: Chain, bounds: _Bounds, values: Floats, wanted: Floats, knots: Ints) -> Floats:
+    """(N, 6 K) at each knot, the joints' step for a unit move along each axis. The Jacobians are
+    those half-way along the knot's own offset, which makes one step exact to second order."""
+    shape = len(values), 6 * len(knots)
+    at, mobility = np.empty(shape), np.empty(shape)
+    offsets, units = np.empty((6, shape[1])), np.zeros((6, shape[1]))
+    for each in range(shape[1]):
+        row = knots[each // 6]
+        units[each % 6, each] = 1.0
+        for i in range(6):
+            offsets[i, each] = wanted[row, i]
+        for n, column in enumerate(chain.columns):
+            at[n, each], mobility[n, each] = values[n, row], bounds.mobility[column]
+    weights, damping = _WEIGHTS.copy(), np.full(shape[1], _DAMPING)
+    whole = ik_step(sweep(chain, at)[1], mobility, offsets, weights, damping)
+    return ik_step(sweep(chain, at + whole / 2)[1], mobility, units, weights, damping)
+
+
+@kernel
+def _steepness(change: Floats, offsets: Floats) -> Floats:
+    """(H,) over 1 if the joints' change (H, D) is too large for so small an offset (H, 6)."""
+    steepness = np.zeros(len(change))
+    for row in range(len(change)):
+        size_m, size_rad = _sizes(offsets, row)
+        most_rad = max(_JOINT_RAD_PER_M * size_m + _JOINT_RAD_PER_RAD * size_rad, 1e-9)
+        for column in range(change.shape[1]):
+            steepness[row] = max(steepness[row], abs(change[row, column]) / most_rad)
+    return steepness
+
+
+@kernel
+def _sizes(offsets: Floats, row: int) -> tuple[float, float]:
+    """The length and the angle of one of (H, 6)."""
+    length2 = angle2 = 0.0
+    for i in range(3):
+        length2 += offsets[row, i] ** 2
+        angle2 += offsets[row, 3 + i] ** 2
+    return np.sqrt(length2), np.sqrt(angle2)

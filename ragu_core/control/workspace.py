@@ -20,7 +20,6 @@ _TOLERANCE_M = 0.01
 _FINGERS_M = 0.07
 _FURTHEST_STEP_M = 0.1
 _LONGEST_LEVER_M = 2.0
-_DAMPING = 1e-4 * np.eye(6)
 
 
 def tool_box(robot: Robot, settings: ControlSettings) -> Floats:
@@ -81,9 +80,7 @@ class Workspace:
                 if np.abs(inside - tool).max() < 1e-4:
                     break
                 move = np.clip(inside - tool, -_FURTHEST_STEP_M, _FURTHEST_STEP_M)
-                jacobian = self._kinematics.jacobian(target, arm)
-                twist = np.linalg.solve(jacobian @ jacobian.T + _DAMPING, [*move, 0, 0, 0])
-                target = target + jacobian.T @ twist
+                target = self._kinematics.step(target, np.array([*move, 0, 0, 0]), arm)
                 tool = self._kinematics.tool_position(target, arm)
         return target
 

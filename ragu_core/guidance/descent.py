@@ -1,8 +1,8 @@
 """The step that takes a chunk of H rows and D joints, N of them in the arm, towards its targets.
 
-The cost is C = sum over rows of |X - target|^2, where X is the tool's position for the estimated
-clean chunk. Jacobians are with respect to that chunk in the model's units, so nothing passes
-back through the network. Rows are the last axis inside, so that several share one instruction.
+The cost is C = sum over rows of |weights (X - target)|^2, where X is the tool's pose for the
+estimated clean chunk. Jacobians are with respect to that chunk in the model's units, so nothing
+passes back through the network.
 """
 
 import numpy as np
@@ -10,28 +10,35 @@ import numpy as np
 from ragu_core.arrays import Floats
 from ragu_core.compiling import kernel
 from ragu_core.robot.chain import Chain, heading_of, in_chain, sweep
+from ragu_core.robot.ik import ik_step
 
 HEADING_SLACK_RAD = 0.1
 TRUST_RAD = 0.5  # no joint goes further on one linearisation
 DAMPING = 1e-3  # of the mean eigenvalue of J J', for the position alone
 MAX_PASSES, SETTLED_RAD = 5, 0.1
 
-Aim = tuple[Floats, Floats, float]
-"""A target for each row (H, 3), its heading (H,) or NaN, and how near is near enough, in metres."""
+Aim = tuple[Floats, Floats, float, Floats]
+"""A target for each row (H, 3), its heading (H,) or NaN, how near is near enough in metres, and
+the weight on each axis (6,)."""
 
 
 @kernel
 def descent(chain: Chain, rows: Floats, scale: Floats, aim: Aim, gauss_newton: bool) -> Floats:
-    """(H, D) to subtract from the chunk, which is `rows` in joint space, to bring it to `aim`.
+    """(H, D) to subtract from the chunk, in the model's units, to bring its joints `rows` to `aim`.
 
     Either the Gauss-Newton step, which otherwise leaves the tool's orientation as the policy
     chose it, or C's gradient, with each row's norm capped at 1.
     """
     values, scales, total = in_chain(chain, rows), in_chain(chain, scale), np.zeros(scale.shape)
+    weights = aim[3]
     # A confused policy is far off, and one linear step would leave centimetres.
     for _ in range(MAX_PASSES if gauss_newton else 1):
         poses, jacobians = sweep(chain, values)
-        step = _step(jacobians, scales, _errors(poses, *aim), gauss_newton)
+        errors = _errors(poses, *aim)
+        if gauss_newton:
+            step = ik_step(jacobians, scales, errors, weights, _damping(jacobians, scales))
+        else:
+            step = _half_gradient(jacobians, scales, errors, weights)
         furthest_rad = 0.0
         for row in range(len(rows)):
             norm2 = largest_rad = 0.0
@@ -52,13 +59,15 @@ def descent(chain: Chain, rows: Floats, scale: Floats, aim: Aim, gauss_newton: b
 
 
 @kernel
-def _errors(poses: Floats, targets: Floats, headings: Floats, tube_m: float) -> Floats:
+def _errors(
+    poses: Floats, targets: Floats, headings: Floats, tube_m: float, weights: Floats
+) -> Floats:
     """(6, H) how far each row is outside the tube, and past the heading's slack."""
     errors = np.zeros((6, len(targets)))
     for row in range(len(targets)):
         distance2 = 0.0
         for i in range(3):
-            errors[i, row] = poses[i, 3, row] - targets[row, i]
+            errors[i, row] = poses[i, 3, row] - targets[row, i] if weights[i] else 0.0
             distance2 += errors[i, row] ** 2
         outside = max(1 - tube_m / max(np.sqrt(distance2), 1e-12), 0.0)
         for i in range(3):
@@ -70,59 +79,25 @@ def _errors(poses: Floats, targets: Floats, headings: Floats, tube_m: float) -> 
 
 
 @kernel
-def _step(jacobians: Floats, scales: Floats, errors: Floats, gauss_newton: bool) -> Floats:
-    """(N, H) J' e, or J' (J J')^-1 e. It overwrites the Jacobians and the errors."""
+def _damping(jacobians: Floats, scales: Floats) -> Floats:
+    """(H,) in proportion to J J', so that the step does not depend on the model's units."""
     joints, rows = scales.shape
+    damping = np.full(rows, 1e-18)
     for n in range(joints):
-        for i in range(6):
+        for i in range(3):
             for row in range(rows):
-                jacobians[n, i, row] *= scales[n, row]
-    if gauss_newton:
-        _solve(_damped_gram(jacobians), errors)
+                damping[row] += DAMPING / 3 * (jacobians[n, i, row] * scales[n, row]) ** 2
+    return damping
+
+
+@kernel
+def _half_gradient(jacobians: Floats, scales: Floats, errors: Floats, weights: Floats) -> Floats:
+    """(N, H)."""
+    joints, rows = scales.shape
     step = np.zeros((joints, rows))
     for n in range(joints):
         for i in range(6):
             for row in range(rows):
-                step[n, row] += jacobians[n, i, row] * errors[i, row]
+                pull = weights[i] ** 2 * errors[i, row]
+                step[n, row] += scales[n, row] * jacobians[n, i, row] * pull
     return step
-
-
-@kernel
-def _damped_gram(jacobians: Floats) -> Floats:
-    """(6, 6, H) the lower triangle of J J'."""
-    joints, _, rows = jacobians.shape
-    gram = np.zeros((6, 6, rows))
-    for a in range(6):
-        for b in range(a + 1):
-            for n in range(joints):
-                for row in range(rows):
-                    gram[a, b, row] += jacobians[n, a, row] * jacobians[n, b, row]
-    for row in range(rows):
-        damping = DAMPING * (gram[0, 0, row] + gram[1, 1, row] + gram[2, 2, row]) / 3 + 1e-18
-        for a in range(6):
-            gram[a, a, row] += damping
-    return gram
-
-
-@kernel
-def _solve(gram: Floats, vectors: Floats) -> None:
-    """In place, by elimination, which needs no pivots on such a matrix. At this size, LAPACK
-    costs thirty times more."""
-    size, rows = vectors.shape
-    for a in range(size):
-        for row in range(rows):
-            gram[a, a, row] = 1 / gram[a, a, row]
-        for b in range(a + 1, size):
-            for row in range(rows):
-                gram[a, b, row] = gram[b, a, row] * gram[a, a, row]
-            for row in range(rows):
-                vectors[b, row] -= gram[a, b, row] * vectors[a, row]
-            for c in range(b, size):
-                for row in range(rows):
-                    gram[c, b, row] -= gram[a, b, row] * gram[c, a, row]
-    for a in range(size - 1, -1, -1):
-        for row in range(rows):
-            vectors[a, row] *= gram[a, a, row]
-        for b in range(a + 1, size):
-            for row in range(rows):
-                vectors[a, row] -= gram[a, b, row] * vectors[b, row]

@@ -8,10 +8,19 @@ import torch
 
 from ragu_core.arrays import Floats
 from ragu_core.errors import InputError
-from ragu_core.policies.action_space import camera_names
+from ragu_core.policies.actions.space import ActionSpace
 from ragu_core.policies.camera_encoder import shrink
+from ragu_core.policies.camera_names import camera_names
 from ragu_core.policies.flow_network import FlowNetwork, FlowShape
-from ragu_core.policies.interface import ActionMap, Guide, Observation, Velocity, integrate
+from ragu_core.policies.interface import (
+    ActionMap,
+    Guide,
+    Observation,
+    Velocity,
+    guided_flow,
+    integrate,
+    joint_hook,
+)
 from ragu_core.robot.description import Robot
 from ragu_core.settings import PolicySettings
 from ragu_core.tensor_file import TensorFormat
@@ -23,7 +32,7 @@ _FORMAT = TensorFormat("flow-policy", 2, FlowShape, oldest=1)
 class FlowPolicy:
     """A policy from `ragu train policy`. Its file says what its numbers mean."""
 
-    needs_objects, denoises = False, True
+    needs_objects, denoises, history = False, True, 0
 
     def __init__(self, network: FlowNetwork, cameras: Mapping[str, str] | None = None) -> None:
         """`cameras` gives our camera for each of the network's, if the names differ."""
@@ -53,7 +62,9 @@ class FlowPolicy:
             clean = network.clean(context, noisy, torch.tensor([[time]]))[0].numpy()
             return (clean - chunk) / (1 - time)
 
-        velocity: Velocity = guide(unguided, action_map) if guide else unguided
+        velocity: Velocity = (
+            guided_flow(unguided, joint_hook(guide, action_map)) if guide else unguided
+        )
         noise = rng.standard_normal(action_map.scale.shape)
         return action_map.joints(integrate(velocity, noise, shape.steps))
 
@@ -62,10 +73,11 @@ class FlowPolicy:
 
     @classmethod
     def load(cls, path: Path, robot: Robot, settings: PolicySettings) -> "FlowPolicy":
-        if settings.actions not in ("unstated", "absolute") or settings.gripper != "open-high":
+        space = settings.action_space()
+        if (space.state, space.action) != (ActionSpace().state, ActionSpace().action):
             raise InputError(
-                f"{path} gives absolute actions and an open-high gripper, not {settings.actions} "
-                f"and {settings.gripper}; leave policy.actions and policy.gripper unset"
+                f"{path} gives absolute actions and an open-high gripper; leave policy.space, "
+                "policy.actions and policy.gripper unset"
             )
         network = read_weights(_FORMAT, path, FlowNetwork)
         shape = network.shape

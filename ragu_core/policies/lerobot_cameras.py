@@ -10,7 +10,7 @@ import torch
 
 from ragu_core.arrays import Pixels
 from ragu_core.errors import InputError
-from ragu_core.policies.action_space import camera_names
+from ragu_core.policies.camera_names import camera_names
 from ragu_core.policies.lerobot_checkpoint import Checkpoint
 from ragu_core.settings import PolicySettings
 
@@ -26,21 +26,21 @@ class CameraInputs:
         self._config = checkpoint.policy.config
         self._renamed = checkpoint.rename_map
         keys = {key.removeprefix(_PREFIX): key for key in self._trained_keys(checkpoint, settings)}
-        # The other policies mask an image that is absent.
-        optional = () if self._config.type == "act" else tuple(keys)
+        self._is_convolutional = checkpoint.is_convolutional
+        optional = () if self._is_convolutional else tuple(keys)
         named = camera_names(settings, tuple(keys), optional)
         self._cameras = {keys[short]: camera for short, camera in named.items()}
         self.names = tuple(dict.fromkeys(named.values()))
 
     def batch(self, images: Mapping[str, Pixels]) -> dict[str, torch.Tensor]:
-        """(1, 3, H, W) in 0 to 1 for each key. Every policy but ACT scales and pads its own."""
+        """(1, 3, H, W) in 0 to 1 for each key."""
         if self._config.type == "groot" and len({images[name].shape for name in self.names}) > 1:
             sizes = ", ".join(f"{name} is {_size(images[name].shape)}" for name in self.names)
             raise InputError(f"GR00T needs every camera at one size, but {sizes}")
         batch = {}
         for key, camera in self._cameras.items():
             frame = (torch.tensor(images[camera]).permute(2, 0, 1) / 255).contiguous()[None]
-            batch[key] = self._scaled(frame, key) if self._config.type == "act" else frame
+            batch[key] = self._scaled(frame, key) if self._is_convolutional else frame
         return batch
 
     def _scaled(self, frame: torch.Tensor, key: str) -> torch.Tensor:
@@ -63,7 +63,7 @@ class CameraInputs:
             if "empty_camera" not in key and (key in sources or key not in self._renamed)
         ]
         measured = [key for key in checkpoint.statistics if key.startswith("observation.image")]
-        if self._config.type == "act":
+        if checkpoint.is_convolutional:
             return declared
         if measured and checkpoint.takes_every_image:
             return measured

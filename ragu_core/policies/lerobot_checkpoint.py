@@ -13,7 +13,7 @@ import torch
 
 from ragu_core.errors import InputError, RaguError, one_line, reading, refuse_lfs_pointer, unknown
 
-KINDS = ("act", "pi0", "pi05", "smolvla", "groot")
+KINDS = ("act", "diffusion", "pi0", "pi05", "smolvla", "groot")
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,12 @@ class Checkpoint:
     def takes_every_image(self) -> bool:
         """GR00T does, whatever its config declares, unless its base model names the cameras."""
         return self.policy.config.type == "groot" and not self._fields("video_modality_keys")
+
+    @property
+    def is_convolutional(self) -> bool:
+        """Whether it needs every image, at the size it was trained on. The others scale and pad
+        their own, and mask one that is absent."""
+        return self.policy.config.type in ("act", "diffusion")
 
     def _fields(self, name: str) -> list[Any]:
         steps = (*self.before.steps, *self.after.steps)
@@ -116,11 +122,15 @@ def _check_layout(folder: Path) -> None:
     raise InputError(f"{folder} holds {cause}")
 
 
-def _prepare(config: Any, device: str) -> None:
+def check_kind(config: Any) -> None:
     if config.type not in KINDS:
         raise unknown("kind of policy", config.type, KINDS)
     if getattr(config, "adapt_to_pi_aloha", False):
         raise ValueError("adapt_to_pi_aloha is set, which changes actions after denoising")
+
+
+def _prepare(config: Any, device: str) -> None:
+    check_kind(config)
     # A compiled sampler would not see our hook, and the checkpoint has every weight already.
     overrides = {"device": device, "compile_model": False, "pretrained_backbone_weights": None}
     for name, value in overrides.items():

@@ -1,6 +1,7 @@
-"""LeRobot's ACT, pi0, pi0.5, SmolVLA and GR00T, each through its own pre- and post-processors."""
+"""LeRobot's policies, each through its own pre- and post-processors."""
 
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,104 +10,145 @@ import torch
 
 from ragu_core.arrays import Floats
 from ragu_core.errors import InputError
-from ragu_core.policies.action_space import ActionSpace, Steer, probed
-from ragu_core.policies.hooks import seeded, steering_denoise_step, steering_groot
-from ragu_core.policies.interface import Guide, Observation
+from ragu_core.policies.hooks import (
+    probed,
+    seeded,
+    steering_denoise_step,
+    steering_groot,
+    steering_scheduler,
+)
+from ragu_core.policies.interface import ActionMap, Guide, Hook, Observation
 from ragu_core.policies.lerobot_cameras import CameraInputs
-from ragu_core.policies.lerobot_checkpoint import load_checkpoint
-from ragu_core.policies.training_data import Spread, check_actions, check_names, check_state
+from ragu_core.policies.lerobot_checkpoint import Checkpoint, check_kind, load_checkpoint
+from ragu_core.policies.training_data import Spread, TrainingData, codec_for
+from ragu_core.robot.description import Robot
+from ragu_core.settings import PolicySettings
 
 STATE, OBJECTS, ACTION = "observation.state", "observation.environment_state", "action"
 
 
 class LeRobotPolicy:
-    """A checkpoint that gets what LeRobot's own inference would give it, or is refused."""
+    """ACT, Diffusion Policy, pi0, pi0.5, SmolVLA or GR00T. It gets what LeRobot's own inference
+    would give it, or is refused. A policy of tool poses needs no robot."""
 
-    def __init__(self, folder: Path, space: ActionSpace) -> None:
-        self._folder, self._space = folder, space
-        self._checkpoint = load_checkpoint(folder)
-        self._config = config = self._checkpoint.policy.config
+    denoises = True
+
+    def __init__(
+        self, checkpoint: Checkpoint, settings: PolicySettings, robot: Robot | None, name: str
+    ) -> None:
+        """`name` is for error messages."""
+        self._name, self._checkpoint = name, checkpoint
+        self._config = config = checkpoint.policy.config
         try:
-            self._check_joints()
-        except InputError as error:
-            raise InputError(f"{folder}: {error}") from error
-        self._images = CameraInputs(self._checkpoint, space.settings)
+            check_kind(config)
+            self.codec = codec_for(self._training_data(), settings, robot)
+        except ValueError as error:
+            raise InputError(f"{name}: {error}") from error
+        self._images = CameraInputs(checkpoint, settings)
         self.cameras = self._images.names
         self.needs_objects = OBJECTS in config.input_features
-        self.denoises = config.type != "act"
+        self.history = config.n_obs_steps - 1 if config.type == "diffusion" else 0
+
+    @classmethod
+    def load(cls, folder: Path, settings: PolicySettings, robot: Robot | None) -> "LeRobotPolicy":
+        return cls(load_checkpoint(folder), settings, robot, str(folder))
+
+    @classmethod
+    def wrap(
+        cls,
+        policy: Any,
+        preprocessor: Any,
+        postprocessor: Any,
+        settings: PolicySettings | None = None,
+        robot: Robot | None = None,
+    ) -> "LeRobotPolicy":
+        """Round a policy and its processors that are already loaded."""
+        if getattr(policy.config, "compile_model", False):
+            raise InputError("guidance cannot reach into a compiled policy; turn compile_model off")
+        checkpoint = Checkpoint(policy.eval(), preprocessor, postprocessor)
+        return cls(checkpoint, settings or PolicySettings(), robot, f"the {policy.name} policy")
 
     @torch.inference_mode()
     def sample(
         self, observation: Observation, rng: np.random.Generator, guide: Guide | None = None
     ) -> Floats:
-        batch = self._checkpoint.before(self._batch(observation))
-        with seeded(rng), self._steering(guide, observation.joints):
+        batch, present = self._batch(observation), observation.joints
+        is_act = self._config.type == "act"
+        with seeded(rng), self._steering(guide, present) if guide and not is_act else nullcontext():
             chunk = self._checkpoint.policy.predict_action_chunk(batch)
-        return self._space.joints(self._unnormalise(chunk), observation.joints)
+        return self.codec.joints(self._unnormalise(chunk), present, guide if is_act else None)
 
     def _unnormalise(self, chunk: torch.Tensor) -> Floats:
         return self._checkpoint.after(chunk.float())[0].double().numpy()
 
-    def _steering(self, guide: Guide | None, present: Floats) -> AbstractContextManager[None]:
-        if not guide:
-            return nullcontext()
-        policy, is_groot = self._checkpoint.policy, self._config.type == "groot"
+    def _to_actions(self, rows: int) -> ActionMap:
+        shape = rows, self.codec.action_columns.width
+        return probed(lambda chunk: self._unnormalise(torch.tensor(chunk[None])), shape)
 
-        def steer_for(padded: tuple[int, ...], _: dict[str, Any]) -> tuple[Steer, tuple[int, int]]:
-            rows = (
-                policy._resolve_prediction_horizon(torch.empty(1, *padded))
-                if is_groot
-                else padded[0]
-            )
-            to_actions = probed(
-                lambda x: self._unnormalise(torch.tensor(x[None])), (rows, len(present))
-            )
-            return self._space.steer(guide, to_actions, present), (rows, len(present))
+    def _steering(self, guide: Guide, present: Floats) -> AbstractContextManager[None]:
+        policy, config = self._checkpoint.policy, self._config
+        if config.type == "diffusion":
+            # Its chunk starts at its oldest observation.
+            played = slice(self.history, min(self.history + config.n_action_steps, config.horizon))
+            to_actions = self._to_actions(played.stop - played.start)
+            if config.clip_sample:
+                to_actions = replace(to_actions, limit=config.clip_sample_range)
+            hook = self.codec.hook(guide, to_actions, present)
+            return steering_scheduler(policy.diffusion.noise_scheduler, hook, played)
 
-        if is_groot:
-            return steering_groot(policy._groot_model.action_head, steer_for)
-        return steering_denoise_step(policy.model, steer_for)
+        def hook_for(padded: tuple[int, ...], _: dict[str, Any]) -> tuple[Hook, tuple[int, int]]:
+            rows = padded[0]
+            if config.type == "groot":
+                rows = policy._resolve_prediction_horizon(torch.empty(1, *padded))
+            hook = self.codec.hook(guide, self._to_actions(rows), present)
+            return hook, (rows, self.codec.action_columns.width)
+
+        if config.type == "groot":
+            return steering_groot(policy._groot_model.action_head, hook_for)
+        return steering_denoise_step(policy.model, hook_for)
 
     def _batch(self, observation: Observation) -> dict[str, Any]:
-        state = torch.tensor(self._space.state(observation.joints), dtype=torch.float32)
+        if self._config.type != "diffusion":
+            return self._processed(observation)
+        # With anything in its own queues, it would take its history from those.
+        self._checkpoint.policy.reset()
+        steps = [
+            self._processed(seen) for seen in (*observation.earlier(self.history), observation)
+        ]
+        keys = self._config.input_features
+        return {key: torch.stack([step[key] for step in steps], dim=1) for key in keys}
+
+    def _processed(self, observation: Observation) -> dict[str, Any]:
+        state = torch.tensor(self.codec.state(observation), dtype=torch.float32)
         batch: dict[str, Any] = {STATE: state, "task": observation.instruction}
         if self.needs_objects:
             batch[OBJECTS] = torch.tensor(observation.objects.ravel(), dtype=torch.float32)
             (width,) = self._config.input_features[OBJECTS].shape
             if len(batch[OBJECTS]) != width:
                 raise InputError(
-                    f"{self._folder} takes {width / 3:g} object positions, and "
+                    f"{self._name} takes {width / 3:g} object positions, and "
                     f"{len(observation.objects)} arrived"
                 )
-        return batch | self._images.batch(observation.images)
+        return self._checkpoint.before(batch | self._images.batch(observation.images))
 
-    def _check_joints(self) -> None:
-        checkpoint, robot, kind = self._checkpoint, self._space.robot, self._space.kind
-        check_names(robot, checkpoint.action_names, velocities=kind == "droid-velocity")
-        state, actions = self._spread(STATE), self._spread(ACTION)
-        if state:
-            check_state(robot, state)
-        if checkpoint.adds_state and kind != "absolute":
-            raise InputError(
-                f"its own post-processor gives joint targets, but policy.actions is {kind}; set it "
-                "to absolute"
-            )
-        # Offsets are normalised by their own statistics in some checkpoints, and not in others.
-        if actions and not checkpoint.adds_state:
-            check_actions(robot, actions, state, kind)
-
-    def _spread(self, key: str) -> Spread | None:
-        """The statistics of the state or the actions, once their width is known to be right."""
-        config, robot = self._config, self._space.robot
-        feature = (config.input_features | config.output_features).get(key)
-        if not feature:
-            return None
-        spread = Spread.of(self._checkpoint.statistics.get(key, {}))
+    def _training_data(self) -> TrainingData:
+        config, checkpoint = self._config, self._checkpoint
+        features = config.input_features | config.output_features
+        state, actions = (
+            Spread.of(checkpoint.statistics.get(key, {})) if key in features else None
+            for key in (STATE, ACTION)
+        )
         # A fine-tune declares its base model's state, and pi0 may declare its padding.
-        width = len(spread.mean) if spread else feature.shape[0]
-        is_padding = not spread and key == STATE and width == getattr(config, "max_state_dim", None)
-        if width != len(robot.home) and not is_padding:
-            raise InputError(
-                f"its {key} is {width} wide, but {robot.name} has {len(robot.home)} joints"
-            )
-        return spread
+        state_width = len(state.mean) if state else None
+        if not state and STATE in features:
+            declared = features[STATE].shape[0]
+            state_width = None if declared == getattr(config, "max_state_dim", None) else declared
+        action_width = len(actions.mean) if actions else features[ACTION].shape[0]
+        return TrainingData(
+            state,
+            actions,
+            state_width,
+            action_width,
+            checkpoint.action_names,
+            checkpoint.adds_state,
+        )

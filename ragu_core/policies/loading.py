@@ -5,7 +5,6 @@ from pathlib import Path
 
 from ragu_core.errors import InputError, one_line
 from ragu_core.files import weights_path
-from ragu_core.policies.action_space import ActionSpace
 from ragu_core.policies.flow_policy import FlowPolicy
 from ragu_core.policies.interface import Policy
 from ragu_core.policies.lerobot_policy import LeRobotPolicy
@@ -14,11 +13,14 @@ from ragu_core.robot.description import Robot
 from ragu_core.settings import PolicySettings
 
 
-def load_policy(settings: PolicySettings, robot: Robot) -> Policy:
-    """A file is one of ragu's flow policies; a folder or a hub name is a LeRobot checkpoint."""
-    name, space = settings.checkpoint, ActionSpace(robot, settings)
+def load_policy(settings: PolicySettings, robot: Robot | None = None) -> Policy:
+    """A file is one of ragu's flow policies; a folder or a hub name is a LeRobot checkpoint.
+
+    A policy of tool poses needs no robot.
+    """
+    name = settings.checkpoint
     if match := re.fullmatch(r"openpi:([^:]+):(.+)", name):
-        return OpenpiPolicy.load(match[1], Path(match[2]).expanduser(), space)
+        return OpenpiPolicy.load(match[1], Path(match[2]).expanduser(), settings, robot)
     path = weights_path(name)
     if (
         not path.exists()
@@ -28,7 +30,11 @@ def load_policy(settings: PolicySettings, robot: Robot) -> Policy:
         path = _download(name)
     if not name or not path.exists():
         raise InputError(f"no policy at {name!r}; set policy.checkpoint")
-    return LeRobotPolicy(path, space) if path.is_dir() else FlowPolicy.load(path, robot, settings)
+    if path.is_dir():
+        return LeRobotPolicy.load(path, settings, robot)
+    if not robot:
+        raise InputError(f"{name} moves a robot's joints; name the robot")
+    return FlowPolicy.load(path, robot, settings)
 
 
 def _download(name: str) -> Path:

@@ -1,4 +1,4 @@
-"""An observation with the keys that openpi's DROID and ALOHA policies take."""
+"""An observation with the keys that openpi's DROID, ALOHA and LIBERO policies take."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -8,23 +8,28 @@ from PIL import Image
 
 from ragu_core.arrays import Pixels
 from ragu_core.errors import InputError
-from ragu_core.policies.action_space import ActionSpace, camera_names
+from ragu_core.policies.actions.codec import ActionCodec
+from ragu_core.policies.camera_names import camera_names
 from ragu_core.policies.interface import Observation
+from ragu_core.settings import PolicySettings
 
 _DROID_IMAGES = {"exterior_image_1_left": "external", "wrist_image_left": "wrist"}
+_LIBERO_IMAGES = {"image": "external", "wrist_image": "wrist"}
 _ALOHA_IMAGES = ("cam_high", "cam_left_wrist", "cam_right_wrist")
 _SIDE_PX = 224
 
 
-def openpi_cameras(space: ActionSpace) -> dict[str, str]:
+def openpi_cameras(codec: ActionCodec, settings: PolicySettings | None = None) -> dict[str, str]:
     """Our camera for each of openpi's image keys."""
-    if len(space.robot.arms) > 1:
-        return camera_names(space.settings, _ALOHA_IMAGES, optional=_ALOHA_IMAGES[1:])
-    return _DROID_IMAGES | {
-        key: name
-        for key, name in camera_names(space.settings, tuple(_DROID_IMAGES)).items()
-        if name != key
-    }
+    settings = settings or getattr(codec, "settings", PolicySettings())
+    if len(codec.robot.arms) > 1:
+        return camera_names(settings, _ALOHA_IMAGES, optional=_ALOHA_IMAGES[1:])
+    usual, mapped = (
+        _LIBERO_IMAGES if codec.space.state.is_tool else _DROID_IMAGES,
+        settings.camera_map(),
+    )
+    named = camera_names(settings, tuple(usual))
+    return {key: named[key] if key in mapped else name for key, name in usual.items()}
 
 
 def letterboxed(image: Pixels) -> Pixels:
@@ -39,34 +44,38 @@ def letterboxed(image: Pixels) -> Pixels:
 
 
 def to_openpi(
-    space: ActionSpace, observation: Observation, cameras: Mapping[str, str]
+    codec: ActionCodec, observation: Observation, cameras: Mapping[str, str]
 ) -> dict[str, Any]:
-    state, is_gripper = space.state(observation.joints), space.robot.is_gripper
+    """ALOHA's keys for two arms, LIBERO's for a tool pose, and otherwise DROID's."""
+    state, is_arm = codec.state(observation), codec.state_columns.moves
     images = {key: observation.images[name] for key, name in cameras.items()}
-    if len(space.robot.arms) > 1:
+    if len(codec.robot.arms) > 1:
         planes = {key: image.transpose(2, 0, 1) for key, image in images.items()}
         return {"state": state, "images": planes, "prompt": observation.instruction}
-    return {
-        "observation/joint_position": state[~is_gripper],
-        "observation/gripper_position": state[is_gripper],
-        **{f"observation/{key}": image for key, image in images.items()},
-        "prompt": observation.instruction,
-    }
+    if codec.space.state.is_tool:
+        parts = {"state": state}
+    else:
+        parts = {"joint_position": state[is_arm], "gripper_position": state[~is_arm]}
+    request = {f"observation/{key}": value for key, value in (parts | images).items()}
+    return {**request, "prompt": observation.instruction}
 
 
 def from_openpi(
-    space: ActionSpace, request: Mapping[str, Any], cameras: tuple[str, ...]
+    codec: ActionCodec, request: Mapping[str, Any], cameras: tuple[str, ...]
 ) -> Observation:
-    """The reverse, with our own camera names as the keys."""
-    is_gripper = space.robot.is_gripper
+    """The reverse, with our own camera names as the keys. The state is kept only as joints."""
+    is_arm = codec.state_columns.moves
     try:
-        if len(space.robot.arms) > 1:
-            state = np.asarray(request["state"], float).reshape(is_gripper.shape)
+        if len(codec.robot.arms) > 1:
+            state = np.asarray(request["state"], float).reshape(is_arm.shape)
             images = {name: np.transpose(request["images"][name], (1, 2, 0)) for name in cameras}
         else:
-            state = np.empty(len(is_gripper))
-            for key, part in (("joint", ~is_gripper), ("gripper", is_gripper)):
-                state[part] = np.reshape(request[f"observation/{key}_position"], part.sum())
+            if codec.space.state.is_tool:
+                state = np.asarray(request["observation/state"], float)
+            else:
+                state = np.empty(len(is_arm))
+                for key, part in (("joint", is_arm), ("gripper", ~is_arm)):
+                    state[part] = np.reshape(request[f"observation/{key}_position"], part.sum())
             images = {name: np.asarray(request[f"observation/{name}"]) for name in cameras}
     except KeyError as error:
         raise InputError(f"the request has no {error}") from error
@@ -77,4 +86,4 @@ def from_openpi(
             raise InputError(f"image {name} must be RGB bytes; it is {image.dtype} {image.shape}")
     if not np.isfinite(state).all():
         raise InputError("the request holds a joint that is not finite")
-    return Observation(0, space.state(state), images, str(request.get("prompt", "")))
+    return Observation(0, codec.joints_of_state(state), images, str(request.get("prompt", "")))

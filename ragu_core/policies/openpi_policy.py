@@ -9,10 +9,13 @@ import numpy as np
 
 from ragu_core.arrays import Floats
 from ragu_core.errors import InputError, RaguError, one_line
-from ragu_core.policies.action_space import ActionSpace, Steer, probed
-from ragu_core.policies.hooks import seeded, steering_denoise_step
-from ragu_core.policies.interface import Guide, Observation
+from ragu_core.policies.actions.codec import ActionCodec
+from ragu_core.policies.actions.space import ActionSpace
+from ragu_core.policies.hooks import probed, seeded, steering_denoise_step
+from ragu_core.policies.interface import Guide, Hook, Observation
 from ragu_core.policies.openpi_format import openpi_cameras, to_openpi
+from ragu_core.robot.description import Robot
+from ragu_core.settings import PolicySettings
 
 # The conventions of openpi's own DROID configs. Nothing in their checkpoints gives them.
 _DROID_ACTIONS = {
@@ -26,16 +29,18 @@ _DROID_ACTIONS = {
 class OpenpiPolicy:
     """One of openpi's PyTorch models, with guidance inside its denoising loop."""
 
-    needs_objects, denoises = False, True
+    needs_objects, denoises, history = False, True, 0
 
-    def __init__(self, policy: Any, space: ActionSpace) -> None:
+    def __init__(self, policy: Any, codec: ActionCodec, settings: PolicySettings) -> None:
         """`policy` is an `openpi.policies.policy.Policy` round a model that is not compiled."""
-        self._policy, self._space = policy, space
-        self._cameras = openpi_cameras(space)
+        self._policy, self.codec = policy, codec
+        self._cameras = openpi_cameras(codec, settings)
         self.cameras = tuple(dict.fromkeys(self._cameras.values()))
 
     @classmethod
-    def load(cls, config_name: str, folder: Path, space: ActionSpace) -> "OpenpiPolicy":
+    def load(
+        cls, config_name: str, folder: Path, settings: PolicySettings, robot: Robot | None
+    ) -> "OpenpiPolicy":
         if not (folder / "model.safetensors").is_file():
             raise InputError(
                 f"{folder} has no model.safetensors; only openpi's PyTorch models can be guided, "
@@ -46,7 +51,10 @@ class OpenpiPolicy:
                 f"{folder} has no statistics under assets/; openpi's converter leaves them behind, "
                 "so copy that folder from the JAX checkpoint"
             )
-        _check_conventions(config_name, space)
+        if "libero" in config_name and not settings.space:
+            settings = settings.model_copy(update={"space": "libero"})
+        codec = ActionCodec(settings.action_space(), robot, settings.rate_hz)
+        _check_conventions(config_name, codec.space)
         try:
             from openpi.policies.policy_config import create_trained_policy
             from openpi.training.config import get_config
@@ -60,7 +68,9 @@ class OpenpiPolicy:
                 raise ValueError("it needs a pi0 or pi0.5 model, and openpi of 2026-02-12 or later")
             model = dataclasses.replace(config.model, pytorch_compile_mode=None)
             return cls(
-                create_trained_policy(dataclasses.replace(config, model=model), folder), space
+                create_trained_policy(dataclasses.replace(config, model=model), folder),
+                codec,
+                settings,
             )
         except Exception as error:  # openpi, torch and safetensors each raise their own
             raise InputError(f"cannot load {folder} as {config_name}: {one_line(error)}") from error
@@ -70,30 +80,35 @@ class OpenpiPolicy:
     ) -> Floats:
         present = observation.joints
 
-        def steer_for(
+        def hook_for(
             padded: tuple[int, ...], named: dict[str, Any]
-        ) -> tuple[Steer, tuple[int, int]]:
+        ) -> tuple[Hook, tuple[int, int]]:
             def unnormalise(chunk: Floats) -> Floats:
                 state = named["state"][0].cpu().numpy().copy()
                 return self._policy._output_transform({"state": state, "actions": chunk})["actions"]
 
             to_actions = probed(unnormalise, padded)
-            self._space.joints(to_actions.offset, present)  # refuses the wrong width
+            self.codec.check_shape(to_actions.offset)
             assert guide
-            return self._space.steer(guide, to_actions, present), (padded[0], len(present))
+            return self.codec.hook(guide, to_actions, present), (
+                padded[0],
+                to_actions.offset.shape[1],
+            )
 
-        steering = steering_denoise_step(self._policy._model, steer_for) if guide else nullcontext()
+        steering = steering_denoise_step(self._policy._model, hook_for) if guide else nullcontext()
         with seeded(rng), steering:
-            reply = self._policy.infer(to_openpi(self._space, observation, self._cameras))
-        return self._space.joints(np.asarray(reply["actions"], float), present)
+            reply = self._policy.infer(to_openpi(self.codec, observation, self._cameras))
+        return self.codec.joints(np.asarray(reply["actions"], float), present)
 
 
 def _check_conventions(config_name: str, space: ActionSpace) -> None:
-    settings, actions = space.settings, _DROID_ACTIONS.get(config_name)
-    if actions and (space.kind, settings.gripper) != (actions, "open-low"):
+    actions, is_open_low = _DROID_ACTIONS.get(config_name), space.action.gripper.open == 0
+    mode = "delta" if actions == "droid-velocity" else actions
+    is_unscaled = mode == "delta" and space.action.scale == 1
+    if actions and (space.action.mode != mode or is_unscaled or not is_open_low):
         raise InputError(
             f"{config_name} needs policy.actions: {actions} and policy.gripper: open-low; "
             "config/examples/pi05_droid.yaml has DROID's settings"
         )
-    if "aloha" in config_name and settings.gripper != "open-high":
+    if "aloha" in config_name and is_open_low:
         raise InputError(f"{config_name} needs policy.gripper: open-high, as ALOHA's is open at 1")

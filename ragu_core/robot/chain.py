@@ -27,6 +27,8 @@ class Chain(NamedTuple):
 
 
 class ToolPath(NamedTuple):
+    """Where the tool is along a chunk of H rows, and how each of D joints would move it."""
+
     positions: Floats
     """(H, 3)."""
     headings: Floats
@@ -66,14 +68,27 @@ def tool_poses(chain: Chain, rows: Floats) -> Floats:
     return sweep(chain, in_chain(chain, plain(rows)))[0].transpose(2, 0, 1)
 
 
-def displacement(before: Floats, after: Floats) -> Floats:
-    """(H, 6) the translation and the rotation vector between poses (H, 3, 4), in the base frame."""
-    turns = after[:, :, :3] @ before[:, :, :3].transpose(0, 2, 1)
-    sines = (turns - turns.transpose(0, 2, 1))[:, [2, 0, 1], [1, 2, 0]] / 2
-    sizes = np.linalg.norm(sines, axis=1)
-    angles = np.arctan2(sizes, (np.trace(turns, axis1=1, axis2=2) - 1) / 2)
-    rotations = sines * (angles / np.maximum(sizes, 1e-12))[:, None]
-    return np.hstack([after[:, :, 3] - before[:, :, 3], rotations])
+@kernel
+def between(before: Floats, after: Floats) -> Floats:
+    """(6, H) the translation and the rotation vector between poses (3, 4, H), in the base frame."""
+    rows = before.shape[2]
+    moves, turns = np.empty((6, rows)), np.zeros((3, 3, rows))
+    for i in range(3):
+        for row in range(rows):
+            moves[i, row] = after[i, 3, row] - before[i, 3, row]
+        for j in range(3):
+            for k in range(3):
+                for row in range(rows):
+                    turns[i, j, row] += after[i, k, row] * before[j, k, row]
+    for row in range(rows):
+        x = (turns[2, 1, row] - turns[1, 2, row]) / 2
+        y = (turns[0, 2, row] - turns[2, 0, row]) / 2
+        z = (turns[1, 0, row] - turns[0, 1, row]) / 2
+        sine = np.sqrt(x * x + y * y + z * z)
+        cosine = (turns[0, 0, row] + turns[1, 1, row] + turns[2, 2, row] - 1) / 2
+        factor = np.arctan2(sine, cosine) / max(sine, 1e-12)
+        moves[3, row], moves[4, row], moves[5, row] = factor * x, factor * y, factor * z
+    return moves
 
 
 @kernel

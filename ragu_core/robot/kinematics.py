@@ -13,6 +13,15 @@ from ragu_core.robot.shapes import collision_shapes
 _DAMPING = 1e-4 * np.eye(6)
 # A waist also swings the other arm, and may swing it into the table.
 _SHARED_MOBILITY = 0.05
+_YIELDING_TURN = 0.05
+
+
+def usual_weights(joints: int) -> Floats:
+    """(6,) how firmly an arm of that many joints holds its tool's position and its orientation.
+
+    With fewer than six it cannot hold both, and it is the orientation that gives way.
+    """
+    return np.repeat([1.0, 1.0 if joints >= 6 else _YIELDING_TURN], 3)
 
 
 @dataclass(frozen=True)
@@ -39,6 +48,7 @@ class Kinematics:
         chains = [joints_carrying(self._model, arm.tool_frame) for arm in robot.arms]
         carried = np.array([sum(joint.id in chain for chain in chains) for joint in joints])
         self._mobility = np.where(carried > 1, _SHARED_MOBILITY, 1.0)
+        self._weights = [usual_weights(len(chain) - 1) for chain in chains]  # less the base
 
     def base_from_tool(self, joints: Floats, arm: int = 0) -> Floats:
         """(4, 4) pose of the point between the fingertips."""
@@ -68,10 +78,18 @@ class Kinematics:
                     pin.log3(base_from_goal[:3, :3] @ pose[:3, :3].T),
                 ]
             )
-            jacobian = self.jacobian(joints, arm)
-            across = self._mobility[:, None] * jacobian.T
-            joints = joints + across @ np.linalg.solve(jacobian @ across + _DAMPING, error)
+            joints = self.step(joints, error, arm)
         return joints
+
+    def step(self, joints: Floats, move: Floats, arm: int = 0) -> Floats:
+        """`joints` after one weighted step towards a small translation and turn (6,) of the tool.
+
+        It is the step of `ik.ik_step`, for code that must not wait for numba.
+        """
+        weights = self._weights[arm]
+        jacobian = weights[:, None] * self.jacobian(joints, arm)
+        across = self._mobility[:, None] * jacobian.T
+        return joints + across @ np.linalg.solve(jacobian @ across + _DAMPING, weights * move)
 
     def capsules(self, joints: Floats) -> Capsules:
         """A capsule round each collision cylinder and sphere of the URDF."""

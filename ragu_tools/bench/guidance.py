@@ -12,12 +12,13 @@ from ragu_core.arrays import Floats
 from ragu_core.errors import RaguError
 from ragu_core.guidance.descent import DAMPING, MAX_PASSES, SETTLED_RAD, TRUST_RAD
 from ragu_core.guidance.steering import Course, Steering
-from ragu_core.policies.action_space import ActionSpace, Steer
-from ragu_core.policies.interface import ActionMap, integrate
+from ragu_core.policies.actions.codec import ActionCodec
+from ragu_core.policies.actions.space import ActionSpace
+from ragu_core.policies.interface import ActionMap, Hook, integrate
 from ragu_core.robot.chain import chain_of
 from ragu_core.robot.description import load_robot
 from ragu_core.robot.kinematics import Kinematics
-from ragu_core.settings import GuidanceSettings, PolicySettings
+from ragu_core.settings import GuidanceSettings
 from ragu_tools.bench.timing import Benchmark, peak_mb, race
 
 ROWS, _STEPS = 16, 10
@@ -33,7 +34,7 @@ class GuidanceProblem:
         rng, self._robot = np.random.default_rng(seed), load_robot("franka")
         robot, shape = self._robot, (rows, len(self._robot.home))
         self._settings, self._chain = GuidanceSettings(), chain_of(robot)
-        self.shape, self._space = shape, ActionSpace(robot, PolicySettings())
+        self.shape, self._codec = shape, ActionCodec(ActionSpace(), robot)
         self._map = ActionMap(np.tile(robot.home, (rows, 1)), rng.uniform(0.05, 0.3, shape))
         self._noise, self._intent = rng.standard_normal(shape), rng.normal(0, 0.5, shape)
         tool = Kinematics(robot).tool_position(robot.home)
@@ -47,9 +48,9 @@ class GuidanceProblem:
         velocity = self._guide()(lambda chunk, time: (self._intent - chunk) / (1 - time), self._map)
         return self._map.joints(integrate(velocity, self._noise, _STEPS))
 
-    def steer(self) -> Steer:
+    def hook(self) -> Hook:
         """The same for someone else's loop, as LeRobot's and openpi's policies get it."""
-        return self._space.steer(self._guide(), self._map, self._robot.home)
+        return self._codec.hook(self._guide(), self._map, self._robot.home)
 
     def _guide(self) -> Steering:
         return Steering(self._chain, self._settings, self._course, self._robot.period_s)

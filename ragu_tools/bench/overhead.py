@@ -85,15 +85,15 @@ def _added_ms(rows: int, network: _Network | None, device: str) -> tuple[float, 
     """What guidance adds, and the inference without it."""
     loop, problem = _Loop(rows, network, device), GuidanceProblem(_CANDIDATES, rows=rows)
 
-    def steer_for(*_: Any) -> Any:
-        return problem.steer(), problem.shape
+    def hook_for(*_: Any) -> Any:
+        return problem.hook(), problem.shape
 
     problem.ours()  # loads the kernels
     samples: dict[bool, list[tuple[float, float]]] = {False: [], True: []}
     end = time.perf_counter() + _BUDGET_S
     while not samples[True] or time.perf_counter() < end:
         for guided, taken in samples.items():
-            with steering_denoise_step(loop, steer_for) if guided else nullcontext():
+            with steering_denoise_step(loop, hook_for) if guided else nullcontext():
                 taken.append(loop.sample())
     (total_s, plain_s), (_, guided_s) = (
         map(median, zip(*s, strict=True)) for s in samples.values()

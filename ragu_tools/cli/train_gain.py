@@ -6,7 +6,6 @@ import numpy as np
 
 from ragu_core.demos.formats.tables import episode_tables, numbers
 from ragu_core.errors import InputError
-from ragu_core.policies.action_space import DROID_STEP_RAD
 from ragu_tools.cli.report import Report
 
 _JOINTS, _ACTIONS = "observation.state.joint_position", "action.joint_velocity"
@@ -18,7 +17,7 @@ def run(arguments: argparse.Namespace) -> Report:
     for file, rows in episode_tables(arguments.data, [_JOINTS, _ACTIONS]):
         joints, actions = (numbers(file, rows, name, 7) for name in (_JOINTS, _ACTIONS))
         actions = actions / np.maximum(np.abs(actions).max(axis=1, keepdims=True), 1)
-        asked.append(DROID_STEP_RAD * actions[:-1].ravel())
+        asked.append(0.2 * actions[:-1].ravel())
         moved.append(np.diff(joints, axis=0).ravel())
         if (frames := frames + len(rows)) > _MAX_FRAMES:
             break

@@ -1,0 +1,1 @@
+"""What a policy's numbers mean, and converting between them and joint vectors."""
