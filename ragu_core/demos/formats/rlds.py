@@ -2,23 +2,27 @@
 
 A shard is TFRecord frames round `tf.train.Example` messages, one an episode, and nearly all of it
 is images. Protobuf's own parser would read them; walking the message over a memory map steps
-past them.
+past them, which `ragu bench rlds` times. Every frame's length is checked against its CRC. The
+CRC of a whole episode covers its images too, so it is checked only if the episode is used.
 """
 
 import mmap
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from itertools import count
 from pathlib import Path
 
 import numpy as np
+from crc32c import crc32c
 
-from ragu_core.demos.recording import Recording, Track, droid_tracks
+from ragu_core.demos.recording import Recording, Track, droid_tracks, unusable
 from ragu_core.errors import reading
 
 _POSE, _GRIPPER = "steps/observation/cartesian_position", "steps/observation/gripper_position"
 _INSTRUCTION, _PATH = "steps/language_instruction", "episode_metadata/file_path"
-_FRAME_HEADER, _FRAME_FOOTER = 12, 4
+_LENGTH_BYTES, _CRC_BYTES = 8, 4
+_CRC_MASK = 0xA282EAD8
 _BYTES_LIST = 1
 
 Span = tuple[int, int]
@@ -28,50 +32,79 @@ def rlds_recordings(files: list[Path]) -> Iterator[Recording]:
     """Episodes are numbered in the order of the shards."""
     episodes = count()
     for file in files:
-        with (
-            reading(file),
-            file.open("rb") as opened,
-            mmap.mmap(opened.fileno(), 0, access=mmap.ACCESS_READ) as data,
-        ):
+        with _mapped(file) as data:
             data.madvise(mmap.MADV_RANDOM)
-            found = [_episode(data, span) for span in _records(data)]
-        for instruction, tracks in found:
-            yield Recording(next(episodes), instruction, tracks)
+            found = [(_first(data, _features(data, at)[_INSTRUCTION]), at) for at in _records(data)]
+        for instruction, span in found:
+            yield Recording(next(episodes), instruction, partial(_tracks, file, span))
 
 
-def _episode(data: mmap.mmap, span: Span) -> tuple[str, "partial[list[Track]]"]:
+@contextmanager
+def _mapped(file: Path) -> Iterator[mmap.mmap]:
+    with (
+        reading(file),
+        file.open("rb") as opened,
+        mmap.mmap(opened.fileno(), 0, access=mmap.ACCESS_READ) as data,
+    ):
+        yield data
+
+
+def _tracks(file: Path, span: Span) -> list[Track]:
+    with _mapped(file) as data:
+        if not _matches_crc(data, span):
+            return unusable(f"its checksum is wrong, so {file.name} is damaged; copy it again")
+        features = _features(data, span)
+        closure = _floats(data, features[_GRIPPER])
+        flange = _floats(data, features[_POSE]).reshape(len(closure), 6)
+        succeeded = "failure" not in _first(data, features[_PATH])
+    return droid_tracks(flange, closure, succeeded)
+
+
+def _features(data: mmap.mmap, span: Span) -> dict[str, Span]:
+    """Where each of an example's features is, by name."""
     features = {}
     for _, entry in _fields(data, next(_fields(data, span))[1]):
         parts = dict(_fields(data, entry))
         features[data[slice(*parts[1])].decode()] = parts[2]
+    return features
 
-    def items(name: str) -> tuple[int, Iterator[bytes]]:
-        kind, values = next(_fields(data, features[name]), (_BYTES_LIST, (0, 0)))
-        return kind, (data[slice(*item)] for _, item in _fields(data, values))
 
-    def floats(name: str) -> np.ndarray:
-        # TensorFlow Datasets stores doubles as floats, or as their raw bytes.
-        kind, values = items(name)
-        return np.frombuffer(b"".join(values), "<f8" if kind == _BYTES_LIST else "<f4").astype(
-            float
-        )
+def _items(data: mmap.mmap, feature: Span) -> tuple[int, Iterator[bytes]]:
+    """Which kind of list a feature is, and its items."""
+    kind, values = next(_fields(data, feature), (_BYTES_LIST, (0, 0)))
+    return kind, (data[slice(*item)] for _, item in _fields(data, values))
 
-    closure = floats(_GRIPPER)
-    flange = floats(_POSE).reshape(len(closure), 6)
-    succeeded = b"failure" not in next(items(_PATH)[1], b"")
-    instruction = next(items(_INSTRUCTION)[1], b"").decode()
-    return instruction, partial(droid_tracks, flange, closure, succeeded)
+
+def _first(data: mmap.mmap, feature: Span) -> str:
+    return next(_items(data, feature)[1], b"").decode()
+
+
+def _floats(data: mmap.mmap, feature: Span) -> np.ndarray:
+    # TensorFlow Datasets stores doubles as floats, or as their raw bytes.
+    kind, values = _items(data, feature)
+    return np.frombuffer(b"".join(values), "<f8" if kind == _BYTES_LIST else "<f4").astype(float)
 
 
 def _records(data: mmap.mmap) -> Iterator[Span]:
+    """A frame is a length, its CRC, the record, and its CRC."""
     at = 0
     while at < len(data):
-        start = at + _FRAME_HEADER
-        end = start + int.from_bytes(data[at : at + 8], "little")
-        at = end + _FRAME_FOOTER
-        if at > len(data):
-            raise ValueError("it is cut short, or is not a TFRecord file")
+        length = at, at + _LENGTH_BYTES
+        start = at + _LENGTH_BYTES + _CRC_BYTES
+        end = start + int.from_bytes(data[slice(*length)], "little")
+        at = end + _CRC_BYTES
+        if at > len(data) or not _matches_crc(data, length):
+            raise ValueError("it is cut short or damaged, or is not a TFRecord file")
         yield start, end
+
+
+def _matches_crc(data: mmap.mmap, span: Span) -> bool:
+    """Against the CRC that follows the span, which TFRecord stores rotated and offset."""
+    start, end = span
+    with memoryview(data) as view:
+        crc = crc32c(view[start:end])
+    masked = ((crc >> 15 | crc << 17) + _CRC_MASK) % 2**32
+    return masked == int.from_bytes(data[end : end + _CRC_BYTES], "little")
 
 
 def _fields(data: mmap.mmap, span: Span) -> Iterator[tuple[int, Span]]:
