@@ -8,6 +8,7 @@ from pathlib import Path
 
 from conftest import ROOT
 from live_graph import ragu_up, watching
+from mcap.writer import CompressionType
 from rclpy.serialization import deserialize_message, serialize_message
 
 from ragu_core.robot.description import load_robot
@@ -36,7 +37,7 @@ def record(robot, bag, words, *arguments):
 
 
 def trim(source, target):
-    writer = BagWriter(target)
+    writer = BagWriter(target, CompressionType.ZSTD)
     with open_bag(source) as bag:
         steps = bag.run().steps
         first_ns = min(step.now_ns for step in steps if step.call == "start") - 300_000_000

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 from conftest import ROOT
 from live_graph import watching
-from mcap.reader import NonSeekingReader, SeekingReader
 from record_bags import record
 from rosbags.rosbag2 import StoragePlugin, Writer
 from rosbags.typesys import Stores, get_typestore
@@ -16,7 +15,6 @@ from test_control import assert_within_limits
 
 from ragu_nodes import messages, topics
 from ragu_nodes.graph import node_names
-from ragu_nodes.recording import bag_writer
 from ragu_nodes.topics import Topic
 from ragu_sim.configuration import configure
 from ragu_tools.processes import node_processes
@@ -128,36 +126,6 @@ def test_what_is_not_a_bag_is_refused(ragu, tmp_path):
     for path, cause in ((tmp_path / "empty", "is not a bag"), (cut, "cannot read")):
         refused = ragu("replay", path)
         assert (refused.returncode, cause in refused.stderr) == (2, True)
-
-
-def test_a_bag_is_whole_after_every_commit_and_in_the_middle_of_one(tmp_path, monkeypatch):
-    monkeypatch.setattr(bag_writer, "_COMMITS_A_FILE", 4)
-    writer, types = bag_writer.BagWriter(tmp_path), get_typestore(Stores.LATEST)
-    text = types.types["std_msgs/msg/String"]
-    for count in range(1, 12):
-        writer.declare(f"/t{count % 3}", text.__msgtype__, "string data")
-        writer.add(
-            f"/t{count % 3}", count, bytes(types.serialize_cdr(text(str(count)), text.__msgtype__))
-        )
-        writer.commit()
-        torn = shutil.copytree(tmp_path, tmp_path.with_name(f"{tmp_path.name}-{count}"))
-        for file in torn.glob("*.mcap"):
-            if f"- {file.name}" not in (torn / "metadata.yaml").read_text():
-                file.write_bytes(b"the one that the next commit writes to")
-        with open_bag(torn) as bag:
-            read = [bag.decoded(topic, data).data for topic, _, data in bag.serialized(bag.types)]
-        assert read == [str(number + 1) for number in range(count)]
-    writer.close()
-    files = sorted(tmp_path.glob("*.mcap"))
-    assert [file.name for file in files] == ["part_0.mcap", "part_1.mcap", "part_2.mcap"]
-    for reader in (SeekingReader, NonSeekingReader):
-        assert (
-            sum(
-                len([*reader(file.open("rb"), validate_crcs=True).iter_messages()])
-                for file in files
-            )
-            == 11
-        )
 
 
 def test_the_live_nodes_follow_a_played_bag(franka):

@@ -7,7 +7,8 @@ import time
 from ragu_core.errors import RaguError
 from ragu_nodes.recording.bag_writer import BagWriter
 
-COMMIT_S = 0.5
+# With the time to write, a killed recorder then loses under half a second.
+COMMIT_S = 0.4
 # What is waiting must still be written in the few seconds that a node is given to end.
 _MOST_WAITING_BYTES = 256 * 2**20
 

@@ -1,16 +1,15 @@
-"""A rosbag2 in MCAP that is whole at every moment, so that a killed recorder loses only what it
-had not committed.
+"""Writing a rosbag2 in MCAP, with no ROS.
 
-An MCAP file ends with its index, which more messages must overwrite. So the open file has a twin:
-each commit rewrites the end of one, and then metadata.yaml is swapped to name it.
+Only the last file is ever open. If the writer is killed that file has no index, and
+`ragu_core.bag` recovers all that was committed to it.
 """
 
-import io
-import struct
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, BinaryIO, cast
+from typing import Any
 
 import yaml
 from mcap.writer import CompressionType, Writer
@@ -18,106 +17,93 @@ from mcap.writer import CompressionType, Writer
 from ragu_core.errors import RaguError
 from ragu_core.files import replacing
 
-_COMMITS_A_FILE = 240
-_BYTES_A_FILE = 2**30
-_DATA_END_BYTES = 13
-_FOOTER = struct.Struct("<Q20x")  # where the index starts, and what follows that
-
-
-class _Tail(io.BytesIO):
-    """The end of a file, from `start` on."""
-
-    start = 0
-
-    def tell(self) -> int:
-        return self.start + super().tell()
+# These bound the work of recovering a file.
+_FILE_NS, _FILE_BYTES = 120 * 10**9, 2**30
 
 
 @dataclass
 class _Part:
-    number: int
-    tail: _Tail = field(default_factory=_Tail)
-    channels: dict[str, int] = field(default_factory=dict)
-    commits: int = 0
-    owed: bytes = b""
-    """What the twin that is next in turn has yet to be given."""
+    """What metadata.yaml says of one file."""
 
-    def name(self, twin: int) -> str:
-        return f"twin_of_part{self.number}.mcap" if twin else f"part_{self.number}.mcap"
+    name: str
+    first_ns: int
+    last_ns: int
+    message_count: int = 0
 
 
 class BagWriter:
-    """Declare each topic, add its messages, and commit whenever they should be safe on disk."""
+    """Declare each topic, add its messages, and commit whenever they should survive a kill."""
 
-    def __init__(self, folder: Path, compression: CompressionType = CompressionType.ZSTD) -> None:
+    def __init__(self, folder: Path, compression: CompressionType = CompressionType.LZ4) -> None:
+        """Zstandard is too slow for a real camera's noisy frames, and saves little on them."""
         self._folder, self._compression = folder, compression
         self._types: dict[str, tuple[str, str]] = {}
         self._counts: Counter[str] = Counter()
-        self._files: list[dict[str, Any]] = []
-        self._part: _Part | None = None
+        self._parts: list[_Part] = []
+        self._channels: dict[str, int] = {}
+        self._writer: Writer | None = None
 
     def declare(self, topic: str, kind: str, definition: str) -> None:
         self._types[topic] = kind, definition
 
     def add(self, topic: str, logged_ns: int, serialized: bytes) -> None:
-        part = self._part or self._open(logged_ns)
-        if topic not in part.channels:
-            kind, definition = self._types[topic]
-            schema = self._writer.register_schema(kind, "ros2msg", definition.encode())
-            qos = {"offered_qos_profiles": ""}
-            part.channels[topic] = self._writer.register_channel(topic, "cdr", schema, qos)
-        self._writer.add_message(part.channels[topic], logged_ns, serialized, logged_ns)
+        with self._writing():
+            writer = self._writer or self._open(logged_ns)
+            if topic not in self._channels:
+                kind, definition = self._types[topic]
+                schema = writer.register_schema(kind, "ros2msg", definition.encode())
+                qos = {"offered_qos_profiles": ""}
+                self._channels[topic] = writer.register_channel(topic, "cdr", schema, qos)
+            writer.add_message(self._channels[topic], logged_ns, serialized, logged_ns)
         self._counts[topic] += 1
-        file = self._files[-1]
-        first_ns, last_ns = _span(file)
-        file |= _spanning(min(first_ns, logged_ns), max(last_ns, logged_ns))
-        file["message_count"] += 1
+        part = self._parts[-1]
+        part.first_ns, part.last_ns = min(part.first_ns, logged_ns), max(part.last_ns, logged_ns)
+        part.message_count += 1
 
     def commit(self) -> None:
-        if part := self._part:
-            self._write(part)
-            if part.commits >= _COMMITS_A_FILE or part.tail.start > _BYTES_A_FILE:
-                self.close()
+        """Hand all that was added to the operating system, and end the file if it is full."""
+        if not self._writer:
+            return
+        part = self._parts[-1]
+        if part.last_ns - part.first_ns >= _FILE_NS or self._file.tell() >= _FILE_BYTES:
+            self.close()
+        else:
+            self._flush(self._writer)
 
     def close(self) -> None:
-        if part := self._part:
-            self._write(part)
-            if part.commits % 2 == 0:
-                self._write(part)
-            (self._folder / part.name(twin=1)).unlink(missing_ok=True)
-            self._part = None
+        """Finish the open file. A later `add` begins the next."""
+        if not self._writer:
+            return
+        # The metadata goes first: readers trust it once every file has its index.
+        self._flush(self._writer)
+        with self._writing(), self._file:
+            self._writer.finish()
+        self._writer = None
 
-    def _open(self, logged_ns: int) -> _Part:
-        self._part = part = _Part(len(self._files))
-        self._files.append({"path": "", **_spanning(logged_ns, logged_ns), "message_count": 0})
-        self._writer = Writer(
-            cast(BinaryIO, part.tail), compression=self._compression, use_summary_offsets=False
-        )
+    def _open(self, logged_ns: int) -> Writer:
+        part = _Part(f"part_{len(self._parts)}.mcap", logged_ns, logged_ns)
+        self._folder.mkdir(parents=True, exist_ok=True)
+        self._file = (self._folder / part.name).open("wb")
+        self._parts.append(part)
+        self._channels.clear()
+        self._writer = Writer(self._file, compression=self._compression)
         self._writer.start(profile="ros2", library="ragu")
-        return part
+        return self._writer
 
-    def _write(self, part: _Part) -> None:
-        self._writer.finish()
-        tail, name = part.tail, part.name(part.commits % 2)
-        written = tail.getvalue()
-        try:
-            self._folder.mkdir(parents=True, exist_ok=True)
-            with (self._folder / name).open("wb" if part.commits < 2 else "r+b") as file:
-                file.seek(tail.start - len(part.owed))
-                file.writelines((part.owed, written))
-            self._files[-1]["path"] = name
+    def _flush(self, writer: Writer) -> None:
+        with self._writing():
+            writer.flush()
             with replacing(self._folder / "metadata.yaml") as scratch:
                 scratch.write_text(yaml.safe_dump(self._metadata()), encoding="utf-8")
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
         except OSError as error:
             raise RaguError(f"cannot write to {self._folder}: {error.strerror}") from error
-        data_end = _FOOTER.unpack(written[-_FOOTER.size :])[0] - _DATA_END_BYTES
-        part.owed, part.commits = written[: data_end - tail.start], part.commits + 1
-        tail.seek(0)
-        tail.truncate()
-        tail.start = data_end
 
     def _metadata(self) -> dict[str, Any]:
-        firsts, lasts = zip(*map(_span, self._files), strict=True)
         plain = {"serialization_format": "cdr", "offered_qos_profiles": ""}
         topics = [
             {"topic_metadata": {"name": t, "type": self._types[t][0], **plain}, "message_count": n}
@@ -126,24 +112,20 @@ class BagWriter:
         information = {
             "version": 5,  # the newest that Humble reads
             "storage_identifier": "mcap",
-            **_spanning(min(firsts), max(lasts)),
-            "message_count": self._counts.total(),
+            **_extent(self._parts),
             "topics_with_message_count": topics,
             "compression_format": "",
             "compression_mode": "",
-            "relative_file_paths": [file["path"] for file in self._files],
-            "files": self._files,
+            "relative_file_paths": [part.name for part in self._parts],
+            "files": [{"path": part.name, **_extent([part])} for part in self._parts],
         }
         return {"rosbag2_bagfile_information": information}
 
 
-def _spanning(first_ns: int, last_ns: int) -> dict[str, Any]:
+def _extent(parts: list[_Part]) -> dict[str, Any]:
+    first_ns, last_ns = min(part.first_ns for part in parts), max(part.last_ns for part in parts)
     return {
         "starting_time": {"nanoseconds_since_epoch": first_ns},
         "duration": {"nanoseconds": last_ns - first_ns},
+        "message_count": sum(part.message_count for part in parts),
     }
-
-
-def _span(file: dict[str, Any]) -> tuple[int, int]:
-    first_ns = file["starting_time"]["nanoseconds_since_epoch"]
-    return first_ns, first_ns + file["duration"]["nanoseconds"]

@@ -4,7 +4,6 @@ import time
 from dataclasses import replace
 from functools import partial
 
-from mcap.writer import CompressionType
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from ragu_core.errors import InputError
@@ -39,8 +38,7 @@ class RecorderNode(RaguNode):
         super().__init__(name)
         if not self.settings.record:
             raise InputError("the recorder needs a folder; set record")
-        # Zstandard is too slow for a real camera's noisy frames, and saves little on them.
-        self._bag = BagWriter(preflight.check_bag_folder(self.settings.record), CompressionType.LZ4)
+        self._bag = BagWriter(preflight.check_bag_folder(self.settings.record))
         self._writer = BackgroundWriter(self._bag)
         self._types = get_typestore(Stores.ROS2_JAZZY)
         for file in shipped("msg").glob("*.msg"):
