@@ -59,6 +59,8 @@ def _only_move(verb: str, text: str) -> Move | None:
             readings[move] = phrase
     if verb in words.TRAVELLING:
         readings = {move: each for move, each in readings.items() if _is_goal(each)} or readings
+    if possible := [move for move in readings if not _cannot_be_there(move.destination)]:
+        readings = {move: readings[move] for move in possible}
     if len(readings) > 1:
         first, second, *_ = readings
         raise InputError(
@@ -77,6 +79,8 @@ def _reading(verb: str, before: str, phrase: str, after: str) -> Move | None:
     relation = _RELATIONS[phrase]
     if not _is_goal(phrase) and _says_where_it_is(verb, before, relation, after):
         return None
+    if _ends_in_a_direction(verb, before, phrase):
+        return None
     if relation in _BESIDE:
         # "On the table next to the jug" is one place.
         tables = "|".join(words.TABLES)
@@ -92,6 +96,8 @@ def _reading(verb: str, before: str, phrase: str, after: str) -> Move | None:
         is_plain = all(each.kind == "any" for each in destination.qualifiers)
         if not is_plain or relation in _BESIDE or re.search("middle|cent", phrase):
             return None
+        if verb in words.TRAVELLING and phrase == "on":
+            return None  # it is moved about on the table
         return Move(objects, "under" if relation == "under" else "on", destination.bare)
     if relation == "to" or re.search("middle|cent", phrase):
         relation = _usual_relation(verb, destination, is_middle=phrase != "to")
@@ -105,6 +111,28 @@ def _says_where_it_is(verb: str, before: str, relation: str, after: str) -> bool
     if re.search(r"\bto the (?:left|right|front|back)\b", after):
         return True
     return relation not in _BESIDE and any(splits(before, words.SOURCES))
+
+
+def _ends_in_a_direction(verb: str, before: str, phrase: str) -> bool:
+    """Whether the last words say which way to go, as in "move the cup to the left on the tray"."""
+    last = before.rpartition(" ")[2]
+    if phrase in ("left of", "right of") and last in words.POSITIONS:
+        return True  # "to the front right of"
+    if verb not in words.TRAVELLING:
+        return False
+    if re.search(rf"\bto (?:the )?(?:far )?(?:{'|'.join(words.POSITIONS)})(?: \w+)?$", before):
+        return True
+    return phrase in ("on", "in") and bool(_PARTICLE.search(before))
+
+
+def _cannot_be_there(destination: Reference) -> bool:
+    """A stove is never in a basket, so "the pan on the stove in the basket" has one reading."""
+    places = [each.related[0] for each in destination.qualifiers if each.kind in ("in", "on")]
+    return noun_of(destination) in words.LARGE and any(
+        noun_of(each) in words.CONTAINERS | words.SUPPORTS
+        and noun_of(each) not in words.LARGE | words.TABLES
+        for each in places
+    )
 
 
 def _objects(text: str) -> tuple[Reference, ...]:

@@ -100,7 +100,7 @@ class _Reader:
             elif self._forms(use) or use.verb in words.GRASPING:
                 return 0
         arms = {grasp.arm, use.arm} - {None}
-        if held and len(arms) < 2:
+        if held and len(arms) < 2 and use.verb not in words.PUSHING:
             steps = self._skilled(replace(use, arm=grasp.arm or use.arm), held)
             if steps and all(step.object in held for step in steps):
                 if len(steps) == 1 and grasp.rest.partition(" ")[0] != "it":
@@ -110,6 +110,8 @@ class _Reader:
         # The hand is full until something is put down, so no skill can take over before then.
         used = 2
         while used < len(clauses) and "move" not in self._forms(clauses[used - 1]):
+            if clauses[used].verb in words.GRASPING and not _needs_an_object(clauses[used]):
+                break
             used += 1
         self._leave_to_policy(clauses[:used])
         return used
@@ -135,10 +137,13 @@ class _Reader:
 
     def _continues_the_policy(self, clause: Clause) -> bool:
         """After "unhook the towel", the policy already holds the "it" of "put it in the box"."""
-        after_policy = bool(self.steps) and self.steps[-1].skill == POLICY
-        return (
-            after_policy and _needs_an_object(clause) and clause.arm in (None, self.steps[-1].arm)
-        )
+        if not self.steps or self.steps[-1].skill != POLICY:
+            return False
+        if clause.arm not in (None, self.steps[-1].arm):
+            return False
+        tool = re.search(r"^use .*?(\w+) to |(?:with|using) .*?(\w+)$", self.steps[-1].words)
+        holds_it = tool is not None and (tool[1] or tool[2]) in clause.rest.split()
+        return _needs_an_object(clause) or (holds_it and "move" in self._forms(clause))
 
     def _forms(self, clause: Clause) -> set[str]:
         return {each.form for each in self._wordings if _after_verb(clause, each) is not None}

@@ -94,10 +94,16 @@ TABLES = _words("table counter countertop desk floor surface tabletop worktop wo
 CONTAINERS = _words(
     "bowl pot pan cup mug box bin basket sink drawer container jar bag bucket basin tub caddy tray "
     "compartment section microwave oven fridge refrigerator dishwasher cupboard vase glass crate "
-    "carton colander strainer saucepan vessel holder trash tote toolbox lunchbox kettle pitcher jug"
+    "carton colander strainer saucepan vessel holder trash tote toolbox lunchbox kettle pitcher "
+    "jug hamper wok"
 )
 AREAS = TABLES | _words("tray rack shelf stove stovetop sink board drawer box bin bed sofa chair")
 """So wide that "the left side of" one is a part of it, and not a place beside it."""
+LARGE = _words(
+    "stove stovetop sink shelf cabinet cupboard drawer microwave oven fridge refrigerator "
+    "dishwasher chair sofa couch bed"
+)
+"""These do not fit in or on a dish, a box or a mat."""
 MARKS = _words("spot place point target goal mark zone area square circle")
 SUPPORTS = (
     AREAS
