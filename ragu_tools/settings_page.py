@@ -24,6 +24,18 @@ A file nests the names (`guidance:`, then `tube_m: 0.03` indented) or writes the
 be 100 kB at most, with no YAML aliases and no key twice. An unknown name is an error that suggests
 the nearest. Every node shows all settings as read-only ROS parameters.
 
+A setting that is shown as `a,b,...` also takes a YAML list or a ROS array, and one shown as
+`key=camera,...` a map. A later layer replaces the whole list or map.
+
+```yaml
+perception:
+  cameras: [front, side]
+policy:
+  cameras: {base_0_rgb: front, right_wrist_0_rgb: none}
+control:
+  workspace_m: [[0.2, -0.4, 0.0], [0.7, 0.4, 0.6]]
+```
+
 | Setting | Default | Range | Meaning |
 |---|---|---|---|
 """

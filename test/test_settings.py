@@ -1,3 +1,4 @@
+import array
 import ast
 
 import pytest
@@ -21,6 +22,32 @@ def test_later_layers_override_earlier_ones(tmp_path):
     assert (settings.sim.shift, settings.policy.checkpoint) == ("none", "bundled:franka")
 
 
+@pytest.mark.parametrize(
+    ("name", "written", "one_line"),
+    [
+        ("only", "[policy, control]", "policy,control"),
+        ("perception.cameras", "[front, side]", "front,side"),
+        ("policy.cameras", "{observation.images.top: front}", "observation.images.top=front"),
+        ("policy.cameras", "{base: front, wrist: none}", "base=front,wrist=none"),
+        ("policy.cameras", "{}", ""),
+        ("control.workspace_m", "[[0.2, -1, 0], [0.7, 1, 0.6]]", "0.2,-1,0,0.7,1,0.6"),
+        ("retrieval.pool", "[mine.pool, 'metaworld:a,b']", "mine.pool;metaworld:a,b"),
+    ],
+)
+def test_a_list_or_a_map_means_the_same_as_its_one_line(tmp_path, name, written, one_line):
+    (file := tmp_path / "my.yaml").write_text(f"{name}: {written}")
+    settings = configure({}, file=file)
+    assert settings == configure({name: one_line}) == configure({name: written})
+    assert settings.flat()[name] == one_line
+
+
+def test_arrays_and_maps_arrive_as_ros_gives_them():
+    box = array.array("d", [0.2, -0.5, 0.0, 0.7, 0.5, 0.6])
+    settings = configure({"control.workspace_m": box, "policy.cameras.base": "front"})
+    assert settings.control.workspace() == ([0.2, -0.5, 0.0], [0.7, 0.5, 0.6])
+    assert settings.policy.camera_map() == {"base": "front"}
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_file_as_windows_saves_it_reads_like_a_clean_one(tmp_path, encoding):
     text = "\r\n# mine\r\ncontrol:\r\n\r\nguidance:\r\n  tube_m: 3e-2  \r\n  enabled: Yes\r\n"
@@ -37,7 +64,11 @@ def test_a_file_as_windows_saves_it_reads_like_a_clean_one(tmp_path, encoding):
         ("guidance: {tube_m: .nan}", "guidance.tube_m"),
         ("guidance:\n  tube_m: 0,03", "0,03"),
         ("guidance: {weight: on}", "cannot be true"),
-        ("perception: {cameras: [front, side]}", 'in quotes, as "front,side"'),
+        ("rig: [one, two]", "it must be text"),
+        ("perception: {cameras: {front: side}}", "takes a list"),
+        ("perception: {cameras: [front, null]}", "holds an empty entry"),
+        ("control: {workspace_m: [[0, 0, 0], [1, 1]]}", "six numbers"),
+        ("task: no-such-steps.yaml", "cannot read no-such-steps.yaml"),
         ("task: a\ntask: b", "'task' appears twice"),
         ("guidance: {weight: 1}\nguidance.weight: 2", "set twice"),
         ("a: &a [1]\nb: *a", "aliases"),

@@ -17,6 +17,10 @@ _NAMES = (
 )
 
 
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("name", nargs="?", help="default: all")
+
+
 def run(arguments: argparse.Namespace) -> Report:
     if arguments.name and arguments.name not in _NAMES:
         raise unknown("benchmark", arguments.name, _NAMES)

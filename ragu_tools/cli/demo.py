@@ -2,6 +2,7 @@
 
 import argparse
 import os
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ragu_core.errors import InputError, RaguError
@@ -18,6 +19,13 @@ if TYPE_CHECKING:
     from ragu_tools.pictures.video import Take
 
 _TITLES = {"base": "Policy alone", "ragu": "Policy + RAGu"}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument(
+        "-o", "--output", type=Path, default=Path("out/demo.mp4"), help="MP4 or GIF"
+    )
 
 
 def run(arguments: argparse.Namespace) -> Report:

@@ -2,16 +2,24 @@
 
 import argparse
 
-from ragu_core.robot.description import load_robot
-from ragu_tools.cli.options import settings_from
+from ragu_tools.cli.options import ROBOTS, add_configuration, add_flag, add_run, settings_from
 from ragu_tools.cli.report import Report, table
-from ragu_tools.doctor import Sensed
-from ragu_tools.doctor.install import check_install
-from ragu_tools.doctor.models import check_models
-from ragu_tools.ros import has_ros, ros_client
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("robot", nargs="?", help=ROBOTS)
+    add_flag(parser, "--hardware", "check a real arm's topics; nothing moves")
+    add_run(parser)
+    add_configuration(parser)
 
 
 def run(arguments: argparse.Namespace) -> Report:
+    from ragu_core.robot.description import load_robot
+    from ragu_tools.doctor import Sensed
+    from ragu_tools.doctor.install import check_install
+    from ragu_tools.doctor.models import check_models
+    from ragu_tools.ros import has_ros, ros_client
+
     settings = settings_from(arguments, arguments.method)
     robot = load_robot(settings.robot)
     findings = list(check_install(settings, robot))

@@ -8,14 +8,34 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
-from pathlib import Path
+from typing import Any
 
 from ragu_core.errors import RaguError, not_installed
 from ragu_core.files import NO_ROOM
-from ragu_tools.cli.arguments import evaluate, graph, train
-from ragu_tools.cli.arguments.common import add_configuration, between, command
 from ragu_tools.cli.overwriting import refuse_overwriting
 from ragu_tools.cli.report import Report, printable
+
+_COMMANDS = {
+    "demo": ("demo", "run the task unguided, then guided, and save a video"),
+    "up": ("up", "run the graph; simulated unless --hardware"),
+    "call": ("call", "call one of the running graph's services"),
+    "doctor": ("doctor", "check the install, topics, calibration and checkpoint"),
+    "replay": ("replay", "recompute the commands from a bag"),
+    "export": ("export", "turn a recorded run into a LeRobot data set"),
+    "say": ("say", "give the running arm one piece of feedback"),
+    "pool": ("", "build or inspect a pool of demonstrations"),
+    "pool build": ("pool_build", "filter a data set into a pool"),
+    "pool show": ("pool_show", "list what was kept and skipped"),
+    "eval": ("evaluate", "paired rollouts, with no ROS"),
+    "train": ("", "make a weights file"),
+    "train policy": ("train_policy", "a policy, from scripted demos"),
+    "train orpa": ("train_orpa", "the learned residual, from perturbed demos"),
+    "train gain": ("train_gain", "fit policy.tracking_gain to a recording"),
+    "serve": ("serve", "host a guided policy on a websocket, with no ROS"),
+    "bench": ("bench", "time ragu beside its peers"),
+}
+"""Each command's module in this folder, which has `add_arguments` and `run`, and its help.
+One with no module only groups others."""
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -23,7 +43,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         prog="ragu", description="Make a frozen robot policy work where it was not trained."
     )
     add_commands(parser)
-    return execute(parser.parse_args(argv))
+    try:
+        arguments = parser.parse_args(argv)
+    except KeyboardInterrupt:  # while the command's module was being imported
+        return 130
+    return execute(arguments)
 
 
 def execute(arguments: argparse.Namespace) -> int:
@@ -52,7 +76,7 @@ def execute(arguments: argparse.Namespace) -> int:
 def _run(arguments: argparse.Namespace) -> Report:
     refuse_overwriting(arguments)
     try:
-        return importlib.import_module(f"ragu_tools.cli.{arguments.module}").run(arguments)
+        return importlib.import_module(arguments.module).run(arguments)
     except ModuleNotFoundError as error:
         raise not_installed(error) from error
     except OSError as error:
@@ -62,52 +86,31 @@ def _run(arguments: argparse.Namespace) -> Report:
 
 
 def add_commands(parser: argparse.ArgumentParser) -> None:
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    top = parser.add_subparsers(required=True, metavar="COMMAND", parser_class=_CommandParser)
+    groups = {"": top}
+    for name, (module, help) in _COMMANDS.items():
+        group, _, word = name.rpartition(" ")
+        command = groups[group].add_parser(word, help=help, description=help)
+        if module:
+            command.add_argument("--json", action="store_true", help="print one JSON object")
+            command.set_defaults(module=f"ragu_tools.cli.{module}")
+        else:
+            groups[name] = command.add_subparsers(required=True, metavar="COMMAND")
 
-    demo = command(commands, "demo", "run the task unguided, then guided, and save a video")
-    demo.add_argument("--seed", type=int, default=0)
-    demo.add_argument("-o", "--output", type=Path, default=Path("out/demo.mp4"), help="MP4 or GIF")
 
-    graph.add(commands)
+class _CommandParser(argparse.ArgumentParser):
+    """Asks a command's module for its arguments only once that command has been chosen."""
 
-    say = command(commands, "say", "give the running arm one piece of feedback")
-    say.add_argument("text", nargs="+", help='such as "too left" or "up 2 cm"')
-    say.add_argument("--dry-run", action="store_true", help="only print what it means")
+    _has_arguments = False
 
-    pool = commands.add_parser("pool", help="build or inspect a pool of demonstrations")
-    pool_commands = pool.add_subparsers(required=True, metavar="COMMAND")
-    build = command(pool_commands, "build", "filter a data set into a pool", "pool_build")
-    build.add_argument("source", help="a data set's folder or file, or metaworld:TASK")
-    build.add_argument("--category", default="pick-and-place", metavar="NAME")
-    build.add_argument("-o", "--output", type=Path, required=True, metavar="FILE")
-    build.add_argument("--demos", type=between(1, 10_000), default=100, metavar="N")
-    build.add_argument("--robot", help="the robot that made it, if it holds joints and not poses")
-    build.add_argument(
-        "--topic", action="append", default=[], metavar="NAME=TOPIC", help="such as joints=/arm/q"
-    )
-    build.add_argument(
-        "--gripper", choices=("open-high", "open-low"), help="open-low: the data has 1 for closed"
-    )
-    build.add_argument("--keyword", action="append", default=[], help="another word that counts")
-    build.add_argument(
-        "--unlabelled", action="store_true", help="keep episodes with no instruction"
-    )
-    build.add_argument(
-        "--reference", type=int, metavar="EPISODE", help="prune by DTW from this one"
-    )
-    show = command(pool_commands, "show", "list what was kept and skipped", "pool_show")
-    show.add_argument("file")
-    show.add_argument("--plot", type=Path, metavar="FILE", help="also draw it as PNG, SVG or PDF")
-
-    evaluate.add(commands)
-    train.add(commands)
-
-    serve = command(commands, "serve", "host a guided policy on a websocket, with no ROS")
-    serve.add_argument("checkpoint", metavar="POLICY", help="as for policy.checkpoint")
-    serve.add_argument("--robot", help="default: franka")
-    serve.add_argument("--host", default="127.0.0.1", help="there is no authentication")
-    serve.add_argument("--port", type=between(0, 65535), default=8000)
-    add_configuration(serve)
-
-    bench = command(commands, "bench", "time ragu beside its peers")
-    bench.add_argument("name", nargs="?", help="default: all")
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        if (name := self.get_default("module")) and not self._has_arguments:
+            try:
+                with contextlib.redirect_stdout(sys.stderr):
+                    module = importlib.import_module(name)
+            except ModuleNotFoundError:
+                # Running the command says what to install, whatever its arguments were.
+                return super().parse_known_args(args, namespace)[0], []
+            module.add_arguments(self)
+            self._has_arguments = True
+        return super().parse_known_args(args, namespace)

@@ -2,17 +2,53 @@
 
 import argparse
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from ragu_core.errors import InputError
-from ragu_tools.cli.options import settings_from
+from ragu_tools.cli.options import add_settings, between, settings_from
 from ragu_tools.cli.report import Report, printable, table
-from ragu_tools.eval.jobs import Conditions, Job, prepare
-from ragu_tools.eval.outcome import summary
-from ragu_tools.eval.statistics import paired_difference95
-from ragu_tools.eval.workers import spread
 
 _EPISODES = 50
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("scene", nargs="?", metavar="TASK", help="such as franka/banana-in-bowl")
+    parser.add_argument("--method", metavar="A,B", help="default: base, and ours for that task")
+    parser.add_argument("--episodes", type=between(1, 10**6), metavar="N", help="default: 50")
+    parser.add_argument(
+        "--delay-ms", type=between(0, 10_000), metavar="MS", help="inference time; default: 50"
+    )
+    parser.add_argument("--jobs", type=between(1, 256), metavar="N", help="default: all cores")
+    parser.add_argument(
+        "--feedback",
+        choices=("honest", "withheld", "shuffled"),
+        help="shuffled: the operator says what they said in another episode",
+    )
+    parser.add_argument("--wrong-words", type=between(0, 100), metavar="PERCENT")
+    parser.add_argument(
+        "--ray", metavar="ADDRESS", help="spread over this Ray cluster; `local` starts one here"
+    )
+    parser.add_argument("--checkpoint", metavar="POLICY", help="as for policy.checkpoint")
+    add_settings(parser)
+    suites = parser.add_argument_group(
+        "suites", "With --suite, TASK, --method and --shift pick among the suite's cells."
+    )
+    suites.add_argument(
+        "--suite", nargs="?", const="main", metavar="NAME", help="or a YAML file; default: main"
+    )
+    suites.add_argument(
+        "-o", "--output", type=Path, metavar="FOLDER", help="default: out/suites/NAME"
+    )
+    suites.add_argument(
+        "--videos", type=between(0, 200), metavar="N", help="failures to film; default: 12"
+    )
+    suites.add_argument(
+        "--reuse", action="store_true", help="count episodes run by other code or weights too"
+    )
+    suites.add_argument(
+        "--report-only", action="store_true", help="report on the episodes run so far"
+    )
 
 
 def run(arguments: argparse.Namespace) -> Report:
@@ -34,6 +70,11 @@ def run(arguments: argparse.Namespace) -> Report:
 
 
 def _one_task(arguments: argparse.Namespace, names: list[str] | None) -> Report:
+    from ragu_tools.eval.jobs import Conditions, Job, prepare
+    from ragu_tools.eval.outcome import summary
+    from ragu_tools.eval.statistics import paired_difference95
+    from ragu_tools.eval.workers import spread
+
     ours = "ragu" if settings_from(arguments, None).guidance.enabled else "orpa"
     names = names or ["base", ours]
     methods = [settings_from(arguments, name) for name in names]

@@ -1,12 +1,19 @@
 """`ragu export`: a bag as a LeRobot data set."""
 
 import argparse
+from pathlib import Path
 
 from ragu_tools.cli.report import Report
-from ragu_tools.ros import require_ros
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("bag", type=Path)
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="FOLDER")
 
 
 def run(arguments: argparse.Namespace) -> Report:
+    from ragu_tools.ros import require_ros
+
     require_ros()
     from ragu_tools.replay.export import export
 

@@ -1,11 +1,17 @@
 """`ragu pool show`: what was kept, and what was skipped and why."""
 
 import argparse
+from pathlib import Path
 
 from ragu_core.demos.named_pools import open_pool
 from ragu_core.demos.pool import Pool, summarise
 from ragu_tools.cli.report import Report, printable, table
 from ragu_tools.pictures.pool_plot import plot, sketch
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file")
+    parser.add_argument("--plot", type=Path, metavar="FILE", help="also draw it as PNG, SVG or PDF")
 
 
 def run(arguments: argparse.Namespace) -> Report:

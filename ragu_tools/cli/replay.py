@@ -8,15 +8,28 @@ from typing import TYPE_CHECKING
 
 from ragu_core.files import replacing
 from ragu_core.startup import one_thread
-from ragu_tools.cli.options import changes_from
+from ragu_tools.cli.options import add_configuration, add_run, changes_from
 from ragu_tools.cli.report import Report, printable
-from ragu_tools.ros import require_ros
 
 if TYPE_CHECKING:
     from ragu_tools.replay.result import Replay
 
 
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("bag", type=Path, help="a rosbag2 folder, or an .mcap or .db3 file")
+    parser.add_argument("--robot", help="for a bag that ragu did not record; default: franka")
+    parser.add_argument(
+        "--topic", action="append", default=[], metavar="NAME=TOPIC", help="such as wrist=/cam/rgb"
+    )
+    parser.add_argument("-o", "--output", type=Path, metavar="CSV", help="save the commands")
+    parser.add_argument("--plot", type=Path, metavar="FILE", help="draw them as PNG, SVG or PDF")
+    add_run(parser)
+    add_configuration(parser)
+
+
 def run(arguments: argparse.Namespace) -> Report:
+    from ragu_tools.ros import require_ros
+
     one_thread()  # as in the nodes, so that sums round the same way
     require_ros()
     from ragu_tools.replay.replaying import replay

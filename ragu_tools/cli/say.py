@@ -15,6 +15,11 @@ _DISCOVERY_S = 5.0
 _ANSWER_S, _TRIES = 0.1, 30
 
 
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("text", nargs="+", help='such as "too left" or "up 2 cm"')
+    parser.add_argument("--dry-run", action="store_true", help="only print what it means")
+
+
 def run(arguments: argparse.Namespace) -> Report:
     text = " ".join(arguments.text).encode(errors="replace").decode()
     meant = understand(text)

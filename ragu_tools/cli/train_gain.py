@@ -1,6 +1,7 @@
 """`ragu train gain`: how much of a DROID velocity action the arm really covers in one tick."""
 
 import argparse
+from pathlib import Path
 
 import numpy as np
 
@@ -10,6 +11,10 @@ from ragu_tools.cli.report import Report
 
 _JOINTS, _ACTIONS = "observation.state.joint_position", "action.joint_velocity"
 _MAX_FRAMES = 200_000
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("data", type=Path, help="a LeRobot data set with DROID's columns")
 
 
 def run(arguments: argparse.Namespace) -> Report:

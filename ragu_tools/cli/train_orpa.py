@@ -3,6 +3,7 @@
 import argparse
 from functools import partial
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 from tqdm import tqdm
@@ -15,6 +16,7 @@ from ragu_core.errors import InputError
 from ragu_core.files import replacing
 from ragu_core.robot.description import Robot, load_robot
 from ragu_sim.configuration import configure
+from ragu_tools.cli.options import add_training
 from ragu_tools.cli.report import Report
 from ragu_tools.eval.workers import map_seeds
 
@@ -22,6 +24,13 @@ _EPISODES = 300
 _WEIGHTS_BYTES = 2 * 2**20
 _PAIRS_AN_EPISODE = 200
 _RECORDED_PAIRS = 20_000
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("target", metavar="TASK|ROBOT", help="such as aloha/insertion")
+    parser.add_argument("--data", type=Path, metavar="PATH", help="recorded episodes; no simulator")
+    parser.add_argument("--perturb", choices=("actions", "observations"), default="observations")
+    add_training(parser)
 
 
 def run(arguments: argparse.Namespace) -> Report:

@@ -16,10 +16,31 @@ from ragu_sim.policies.demonstrations import demonstrate
 from ragu_sim.policies.flow_training import join_frames, train_flow_policy
 from ragu_sim.policies.pushed_frames import in_turn
 from ragu_sim.tasks.catalogue import TASKS, on_task
+from ragu_tools.cli.options import add_training, between
 from ragu_tools.cli.report import Report
 from ragu_tools.eval.workers import map_seeds
 
 _WEIGHTS_BYTES = 4 * 2**20
+_FRANKA_TASKS = [
+    f"franka/{name}"
+    for name in ("banana-in-bowl", "shelf-to-plate", "open-drawer", "close-microwave", "wipe-table")
+]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("scenes", metavar="TASK", nargs="*", default=_FRANKA_TASKS)
+    parser.add_argument("--kind", choices=("flow", "act"), help="default: act for ALOHA, else flow")
+    for name, default, low, high in (
+        ("--rows", 16, 2, 200),
+        ("--denoising-steps", 10, 1, 100),
+        ("--width", 384, 64, 1024),
+        ("--batch", 256, 2, 16384),
+    ):
+        words = f"flow only; default: {default}"
+        parser.add_argument(name, type=between(low, high), default=default, metavar="N", help=words)
+    parser.add_argument("--cameras", metavar="A,B", help="flow only; default: all of the task's")
+    parser.add_argument("--no-joint-noise", action="store_true", help="ACT only")
+    add_training(parser)
 
 
 def run(arguments: argparse.Namespace) -> Report:

@@ -3,8 +3,9 @@
 from ragu_core.errors import InputError
 from ragu_core.tasks.reading.sentences import read_words
 from ragu_core.tasks.reading.wordings import WORDINGS
-from ragu_core.tasks.reading.written import is_written, read_written
+from ragu_core.tasks.reading.written import read_written
 from ragu_core.tasks.step import MAX_STEPS, Step, check_task_length
+from ragu_core.tasks.text import is_written
 
 
 def read_task(text: str) -> tuple[Step, ...]:

@@ -143,7 +143,10 @@ def _destination(phrase: str, text: str) -> Reference | None:
     if text == "it" or (not text and phrase in ("inside", "in")):
         return IT
     if _RELATIONS[phrase] == "between":
-        return next(iter(read_objects(text)), None)
+        # No skill goes between two things, so it only matters that this is a reading.
+        ends = read_objects(text)
+        is_plain = len(ends) == 2 and not any(each.related for each in ends[1].qualifiers)
+        return ends[0] if is_plain else None
     return read_object(text)
 
 

@@ -103,7 +103,8 @@ class _Reader:
         if held and len(arms) < 2 and use.verb not in words.PUSHING:
             steps = self._skilled(replace(use, arm=grasp.arm or use.arm), held)
             if steps and all(step.object in held for step in steps):
-                if len(steps) == 1 and grasp.rest.partition(" ")[0] != "it":
+                refers_back = _PRONOUN.search(grasp.rest) or use.rest.endswith((" it", " inside"))
+                if len(steps) == 1 and not refers_back:
                     steps = [replace(steps[0], words=f"{grasp} and {use}")]
                 self._add(steps)
                 return 2

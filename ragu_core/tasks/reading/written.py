@@ -1,22 +1,19 @@
 """A task whose steps are written out in YAML, in a file or on one line."""
 
-import json
-import re
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import field_validator
 
 from ragu_core.errors import InputError, unknown
 from ragu_core.perception.references import Reference
-from ragu_core.schema import Record, checked, parse_yaml, read_any_yaml
+from ragu_core.schema import Record, checked, parse_yaml
 from ragu_core.tasks.reading.clauses import plain
 from ragu_core.tasks.reading.mentions import with_noun
 from ragu_core.tasks.reading.names import read_object
 from ragu_core.tasks.reading.sentences import as_destination, joint_of, read_words, spelt_out
-from ragu_core.tasks.step import POLICY, Step, Wording, check_task_length
+from ragu_core.tasks.step import POLICY, Step, Wording
 
 _KEYS_OF_FORM = {
     "move": ({"object", "relation", "destination"}, set()),
@@ -47,30 +44,6 @@ class _WrittenStep(Record):
 class _WrittenTask(Record):
     version: Literal[1] = 1
     steps: list[Any]
-
-
-def is_written(text: str) -> bool:
-    return bool(re.match(r"\s*(?:[\[{#]|- |---|(?:steps|version):)", text))
-
-
-def task_text(task: object) -> str:
-    """The one line that stands for a task on a topic and in a bag.
-
-    `task` is words, which pass through, the path of a YAML file, or what such a file holds.
-    """
-    if isinstance(task, str):
-        if not task.lower().endswith((".yaml", ".yml")):
-            return task
-        path = Path(task).expanduser()
-        task = read_any_yaml(path)
-        if not task or not isinstance(task, list | dict):
-            raise InputError(f"{path} holds no steps; expected `steps:` and a list")
-    try:
-        text = json.dumps(task, ensure_ascii=False)
-    except TypeError as error:
-        raise InputError(f"a task's steps hold only text: {error}") from None
-    check_task_length(text)
-    return text
 
 
 def read_written(text: str, wordings: Sequence[Wording]) -> list[Step]:

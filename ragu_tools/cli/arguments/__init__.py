@@ -1,1 +1,0 @@
-"""What each command accepts. Nothing here may be slow to import."""
