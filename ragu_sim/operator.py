@@ -31,12 +31,14 @@ _PHRASES = {
 
 @dataclass
 class Operator:
+    """Watches one episode's true state, and says how the arm's aim is off."""
+
     task: Task
     seed: int
     wrong_share: float = 0.0
-    """Of the words, replaced at random by one of the other direction phrases."""
+    """The share of phrases that are replaced at random by another direction phrase."""
     script: Transcript | None = None
-    """Said in place of what they see, for the controls."""
+    """Words to say whatever the scene shows, for control experiments."""
 
     def __post_init__(self) -> None:
         self._rng = np.random.default_rng([self.seed, 2])

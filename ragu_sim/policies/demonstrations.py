@@ -14,6 +14,8 @@ FIRST_TRAINING_SEED = 1_000_000_000
 
 @dataclass(frozen=True)
 class Demonstration:
+    """One successful episode by a scripted expert."""
+
     seed: int
     joints: Floats
     """(T, D) as measured before each command."""
@@ -26,7 +28,7 @@ class Demonstration:
 
 
 def demonstrate(task: Task, number: int) -> Demonstration | None:
-    """One unshifted episode; None if the expert did not bring it off."""
+    """One unshifted episode; None if the expert failed."""
     seed, world, score = FIRST_TRAINING_SEED + number, task.world, Score(task)
     task.reset(seed)
     frames = []

@@ -1,4 +1,4 @@
-"""Training frames from a task's teacher, which is pushed about and labels every state."""
+"""Training frames labelled by a task's teacher, while the arm is pushed off course at random."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -49,7 +49,7 @@ def pushed_frames(task: Task, seed: int, shape: FlowShape) -> Frames:
 
 @contextmanager
 def in_turn(names: Sequence[str], shape: FlowShape) -> Iterator[Callable[[int], Frames]]:
-    """A seed's frames, from each of those tasks in turn."""
+    """Yields a function from a seed to its frames. Successive seeds take the tasks in turn."""
     with ExitStack() as stack:
         tasks = [TASKS[name]() for name in names]
         for task in tasks:

@@ -34,7 +34,8 @@ def simulated_reference(task: Task, number: int) -> Reference | None:
         grips = {name: tool.actInv(task.pose(name)) for name in task.graspable}
         own = [name for name, grasper in task.graspable.items() if grasper == arm]
         if own and not closed and rng.random() < 0.5:
-            # Were it always the arm that moved, the network would read the error off the room.
+            # Move the object half the time, or the network learns to read the arm's error
+            # from the background.
             shift, turn = (needed * _ON_TABLE).reshape(2, 3) @ world.robot.base_from_operator.T
             pose, needed = task.pose(own[0]), needed * (1 - _ON_TABLE)
             task.set_pose(own[0], pin.SE3(pin.exp3(turn) @ pose.rotation, pose.translation + shift))

@@ -27,7 +27,7 @@ _MUJOCO_FROM_OPTICAL = np.diag([1.0, -1.0, -1.0])
 
 @cache
 def _noise_tables() -> tuple[np.ndarray, np.ndarray]:
-    """Rolling a table costs a twentieth of drawing a frame's worth of numbers."""
+    """Depth noise and holes, drawn once: shifting them for each frame is 20 times faster."""
     rng, shape = np.random.default_rng(0), RGBD_SIZE[::-1]
     return rng.standard_normal(shape, np.float32), rng.random(shape) >= DEPTH_HOLE_SHARE
 
@@ -60,7 +60,7 @@ class Cameras:
         self._gl.free()
 
     def reset(self, rng: np.random.Generator) -> None:
-        """Draw each camera's calibration error. And the seed of its depth noise."""
+        """Draw each camera's calibration error, and the seed of the depth noise."""
         self._true_from_believed = [
             pin.SE3(
                 pin.exp3(rng.normal(0, CALIBRATION_TURN_RAD, 3)),

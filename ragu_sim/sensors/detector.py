@@ -14,7 +14,8 @@ EDGE_MEAN_PX, EDGE_SIGMA_PX = 3.6, 3.4
 
 
 class SimulatedDetector:
-    """A detector errs alike on like frames, so each error lasts for the episode."""
+    """Adds a detector's errors to true boxes. Each error lasts for the episode, since a real
+    detector makes the same mistake on similar frames."""
 
     def __init__(self, seed: int) -> None:
         self._seed = seed

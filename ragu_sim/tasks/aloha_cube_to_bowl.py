@@ -7,7 +7,7 @@ import numpy as np
 
 from ragu_core.arrays import Floats
 from ragu_sim.tasks.either_arm import EitherArmTask
-from ragu_sim.tasks.either_arm_expert import Style
+from ragu_sim.tasks.either_arm_expert import ExpertSettings
 from ragu_sim.worlds.aloha import AlohaWorld
 from ragu_sim.worlds.dishes import BOWL_M, add_bowl
 
@@ -18,18 +18,20 @@ _MIN_SEPARATION_M = 0.19
 
 
 class CubeToBowl(EitherArmTask):
+    """Put a cube in a bowl, with whichever of ALOHA's arms is on the cube's side."""
+
     thing, destination = "box", "bowl"
     labels: ClassVar = {"cube": "box", "bowl": "bowl"}
     wrist_cameras = ("left_wrist", "right_wrist")
     cameras = ("external", *wrist_cameras)
-    style = Style(approach_axis=0, grasped_opening=0.8, opening_per_s=1.25)
+    expert_settings = ExpertSettings(approach_axis=0, grasped_opening=0.8, opening_per_s=1.25)
     rest_height_m, release_height_m, within_m = 0.02, BOWL_M[1] + 0.035, BOWL_M
     centre_m = np.array([0.0, 0.5, 0.0])
     camera_azimuth_rad, camera_range_and_height_m = -np.pi / 4, (0.55, 0.62)
     operator_m = np.array([0.0, -0.15, 0.55])
 
     def __init__(self, detailed: bool = False) -> None:
-        self.world = AlohaWorld("transfer_cube", detailed, _furnish)
+        self.world = AlohaWorld("transfer_cube", detailed, _add_objects)
         super().__init__()
 
     def _draw_places(self, rng: np.random.Generator, arm: int) -> tuple[Floats, Floats]:
@@ -40,7 +42,7 @@ class CubeToBowl(EitherArmTask):
                 return cube * mirror, bowl * mirror
 
 
-def _furnish(spec: mujoco.MjSpec) -> None:
+def _add_objects(spec: mujoco.MjSpec) -> None:
     for key in list(spec.keys):
         spec.delete(key)
     add_bowl(spec)

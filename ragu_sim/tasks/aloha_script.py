@@ -14,7 +14,9 @@ _UPPER_ARM_LEAN = np.arctan2(0.05955, 0.3)
 
 
 @dataclass(frozen=True)
-class Key:
+class KeyPose:
+    """Where one arm's fingertips and gripper should be at one time in a script."""
+
     time_s: float
     position_m: Floats
     pitch_rad: float
@@ -24,7 +26,7 @@ class Key:
     """None keeps the fingers square to the table's edges when pointing down."""
 
 
-def script(arm: int, start: Floats, keys: Sequence[Key], times_s: Floats) -> Floats:
+def script(arm: int, start: Floats, keys: Sequence[KeyPose], times_s: Floats) -> Floats:
     """(T, 7) one arm's joints and gripper, from `start` (7,) through `keys`.
 
     Each key is solved for its joints, and the joints are interpolated without overshoot.
@@ -34,7 +36,7 @@ def script(arm: int, start: Floats, keys: Sequence[Key], times_s: Floats) -> Flo
     return PchipInterpolator(knots, rows)(np.minimum(times_s, knots[-1]))
 
 
-def _joints(arm: int, key: Key) -> Floats:
+def _joints(arm: int, key: KeyPose) -> Floats:
     """The forearm does not roll: its simulated servo is too weak to hold a roll."""
     x, y, z = (key.position_m - _SHOULDERS_M[arm]) * ([1, 1, 1], [-1, -1, 1])[arm]
     waist = np.arctan2(y, x)

@@ -8,8 +8,8 @@ import numpy as np
 import pinocchio as pin
 
 from ragu_core.arrays import Floats
-from ragu_sim.tasks.aloha_script import Key, script
-from ragu_sim.tasks.failures import Failures
+from ragu_sim.tasks.aloha_script import KeyPose, script
+from ragu_sim.tasks.failures import FailureRanges
 from ragu_sim.tasks.task import Task
 from ragu_sim.worlds.aloha import AlohaWorld
 
@@ -23,6 +23,8 @@ _JUDGED_WITHIN_M = 0.16
 
 
 class AlohaTask(Task):
+    """A task from gym-aloha, whose expert plays a script of key poses."""
+
     time_limit_s = STEPS / 50
     cameras = wrist_cameras = ("left_wrist", "right_wrist")
     ends_on_success = False
@@ -52,7 +54,7 @@ class AlohaTask(Task):
         )
 
     @abstractmethod
-    def _keys(self) -> tuple[list[Key], list[Key]]: ...
+    def _keys(self) -> tuple[list[KeyPose], list[KeyPose]]: ...
 
     def _grasp_miss(self, arm: int, index: int, nominal: Floats) -> dict[int, Floats]:
         """Judged while the open gripper is over the object."""
@@ -70,14 +72,14 @@ class AlohaTask(Task):
         return any(set(contact) == pair for contact in self.world.data.contact.geom.tolist())
 
 
-def _pick(spot: Floats) -> list[Key]:
+def _pick(spot: Floats) -> list[KeyPose]:
     """Most of the time is spent hovering, which is when an operator can judge the aim."""
     return [
-        Key(0.9, spot + 0.12 * _Z, _DOWN, 1),
-        Key(3.2, spot + 0.055 * _Z, _DOWN, 1),
-        Key(3.8, spot, _DOWN, 1),
-        Key(4.2, spot, _DOWN, 0),
-        Key(4.55, spot + 0.08 * _Z, _DOWN, 0),
+        KeyPose(0.9, spot + 0.12 * _Z, _DOWN, 1),
+        KeyPose(3.2, spot + 0.055 * _Z, _DOWN, 1),
+        KeyPose(3.8, spot, _DOWN, 1),
+        KeyPose(4.2, spot, _DOWN, 0),
+        KeyPose(4.55, spot + 0.08 * _Z, _DOWN, 0),
     ]
 
 
@@ -87,11 +89,11 @@ class TransferCube(AlohaTask):
     scene = "transfer_cube"
     graspable: ClassVar = {"box": RIGHT}
     spawn_x_m, rest_height_m = ((0.0, 0.2),), (0.02,)
-    failures = Failures(moved_m=(0.01, 0.032), arm_m=(0.015, 0.04), turned_rad=(0.35, 0.75))
+    failures = FailureRanges(moved_m=(0.01, 0.032), arm_m=(0.015, 0.04), turned_rad=(0.35, 0.75))
     _MEET_M = np.array([0.0, 0.5, 0.25])
 
     def succeeded(self) -> bool:
-        """gym-aloha's rule, which one moment's touch satisfies."""
+        """gym-aloha's rule, under which a single moment of contact is a success."""
         left = self._touching("red_box", "vx300s_left/10_left_gripper_finger")
         return left and not self._touching("red_box", "table")
 
@@ -111,23 +113,23 @@ class TransferCube(AlohaTask):
             return {LEFT: np.array([*(seen - (right - left)), 0, 0, 0])}
         return self._grasp_miss(RIGHT, 0, nominal)
 
-    def _keys(self) -> tuple[list[Key], list[Key]]:
+    def _keys(self) -> tuple[list[KeyPose], list[KeyPose]]:
         meet, across = self._MEET_M, np.pi / 2
         left = [
-            Key(3.8, meet - 0.2 * _X + 0.04 * _Z, 0, 1, across),
-            Key(5.1, meet - 0.11 * _X, 0, 1, across),
-            Key(6.5, meet - 0.06 * _X, 0, 1, across),
-            Key(6.95, meet, 0, 1, across),
-            Key(7.3, meet, 0, 0, across),
-            Key(7.55, meet, 0, 0, across),
-            Key(8.0, meet - 0.05 * _X, 0, 0, across),
+            KeyPose(3.8, meet - 0.2 * _X + 0.04 * _Z, 0, 1, across),
+            KeyPose(5.1, meet - 0.11 * _X, 0, 1, across),
+            KeyPose(6.5, meet - 0.06 * _X, 0, 1, across),
+            KeyPose(6.95, meet, 0, 1, across),
+            KeyPose(7.3, meet, 0, 0, across),
+            KeyPose(7.55, meet, 0, 0, across),
+            KeyPose(8.0, meet - 0.05 * _X, 0, 0, across),
         ]
         right = [
             *_pick(self._resting[0]),
-            Key(5.3, meet, 0, 0, 0),
-            Key(7.3, meet, 0, 0, 0),
-            Key(7.55, meet, 0, 1, 0),
-            Key(8.0, meet + 0.05 * _X, 0, 1, 0),
+            KeyPose(5.3, meet, 0, 0, 0),
+            KeyPose(7.3, meet, 0, 0, 0),
+            KeyPose(7.55, meet, 0, 1, 0),
+            KeyPose(8.0, meet + 0.05 * _X, 0, 1, 0),
         ]
         return left, right
 
@@ -138,7 +140,7 @@ class Insertion(AlohaTask):
     scene = "insertion"
     graspable: ClassVar = {"peg": RIGHT, "socket": LEFT}
     spawn_x_m, rest_height_m = ((0.1, 0.2), (-0.2, -0.1)), (0.01, 0.022)
-    failures = Failures(moved_m=(0.01, 0.036), arm_m=(0.005, 0.022), turned_rad=(0.2, 0.5))
+    failures = FailureRanges(moved_m=(0.01, 0.036), arm_m=(0.005, 0.022), turned_rad=(0.2, 0.5))
     _MEET_M = np.array([0.0, 0.5, 0.12])
     _HALF_LENGTH_M = 0.06
 
@@ -162,12 +164,12 @@ class Insertion(AlohaTask):
             return {RIGHT: np.array([*(seen - gap), 0, 0, 0])}
         return self._grasp_miss(RIGHT, 0, nominal) | self._grasp_miss(LEFT, 1, nominal)
 
-    def _keys(self) -> tuple[list[Key], list[Key]]:
-        def keys(spot: Floats, side: Floats) -> list[Key]:
+    def _keys(self) -> tuple[list[KeyPose], list[KeyPose]]:
+        def keys(spot: Floats, side: Floats) -> list[KeyPose]:
             apart_m = {5.1: 0.095, 6.9: 0.07, 7.7: 0.04}
             return [
                 *_pick(spot),
-                *(Key(t, self._MEET_M + m * side, _DOWN, 0) for t, m in apart_m.items()),
+                *(KeyPose(t, self._MEET_M + m * side, _DOWN, 0) for t, m in apart_m.items()),
             ]
 
         return keys(self._resting[1], -_X), keys(self._resting[0] + 0.002 * _Z, _X)

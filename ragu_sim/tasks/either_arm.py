@@ -8,7 +8,7 @@ import numpy as np
 import pinocchio as pin
 
 from ragu_core.arrays import Floats
-from ragu_sim.tasks.either_arm_expert import EitherArmExpert, Style
+from ragu_sim.tasks.either_arm_expert import EitherArmExpert, ExpertSettings
 from ragu_sim.tasks.task import Task
 
 _START_NOISE_RAD = 0.04
@@ -16,13 +16,15 @@ _REACHED_M, _IN_HAND_M, _LIFTED_M, _BROUGHT_M = 0.06, 0.04, 0.02, 0.1
 
 
 class EitherArmTask(Task):
+    """Move one object, the `thing`, to a destination. It starts on a random side of the robot."""
+
     time_limit_s = 20.0
     shifts = ("none", "camera")
     depth_cameras = ("external",)
 
     thing: ClassVar[str]
     destination: ClassVar[str]
-    style: ClassVar[Style]
+    expert_settings: ClassVar[ExpertSettings]
     rest_height_m: ClassVar[float]
     """Of the thing's middle above the table, at the start."""
     release_height_m: ClassVar[float]

@@ -26,37 +26,39 @@ _DAMPING = 1e-4 * np.eye(5)
 
 
 @dataclass(frozen=True)
-class Style:
-    """What differs between robots."""
+class ExpertSettings:
+    """The expert's settings that differ between robots."""
 
     approach_axis: int
     """The tool's axis that points down at a grasp."""
     grasped_opening: float
     """A hand that is less open than this round the thing has hold of it."""
     opening_per_s: float
-    reluctance: Mapping[str, float] = field(default_factory=dict)
-    """Joints that are moved less than the rest, by this factor."""
+    joint_costs: Mapping[str, float] = field(default_factory=dict)
+    """By joint name: how many times less than the others that joint is moved."""
 
 
 class EitherArmExpert:
+    """Picks and places with the arm on the object's side, by a rule on the true state."""
+
     def __init__(self, task: "EitherArmTask") -> None:
-        self._task, self._style, self._arm = task, task.style, task.arm
+        self._task, self._settings, self._arm = task, task.expert_settings, task.arm
         self._robot = robot = task.world.robot
         self._kinematics = Kinematics(robot)
         arm = robot.arms[task.arm]
         self._hand = [arm.gripper_index, *arm.finger_indices]
         self._mobility: Floats = np.zeros(len(robot.home))
         for at in chain_of(robot, task.arm).columns:
-            self._mobility[at] = 1 / self._style.reluctance.get(robot.joint_names[at], 1.0)
+            self._mobility[at] = 1 / self._settings.joint_costs.get(robot.joint_names[at], 1.0)
         self._up = np.array([0.0, 0.0, robot.table_height_m])
 
     def chunk(self, rows: int) -> Floats:
-        """(rows, D) targets from the present state, found by imagining the rule running."""
-        task, style, robot = self._task, self._style, self._robot
+        """(rows, D) targets from the present state, by running the rule with no physics."""
+        task, settings, robot = self._task, self._settings, self._robot
         start = joints = task.world.joints
         tool, opening = self._tool(joints), joints[self._hand[0]]
         thing, place = (task.position(name) - self._up for name in (task.thing, task.destination))
-        held = math.dist(tool, thing) < 0.035 and 0.05 < opening < style.grasped_opening
+        held = math.dist(tool, thing) < 0.035 and 0.05 < opening < settings.grasped_opening
         over = math.dist(thing[:2], place[:2]) < task.within_m[0]
         done = (task.arrived() and not held) or (over and not held and opening > 0.3)
 
@@ -70,10 +72,10 @@ class EitherArmExpert:
                 done = not close
             else:
                 goal, close = _approach(tool, thing, opening)
-                held = close and opening < style.grasped_opening
+                held = close and opening < settings.grasped_opening
             move = _GAIN * (goal - tool)
             tool = tool + move / max(1.0, math.hypot(*move) / (_SPEED_M_S * _STEP_S))
-            opening += (-1 if close else 1) * style.opening_per_s * _STEP_S
+            opening += (-1 if close else 1) * settings.opening_per_s * _STEP_S
             opening = min(max(opening, 0), 1)
             joints = np.where(robot.is_gripper, 1.0, self._towards(joints, tool, _HOMING))
             joints[self._hand] = float(not close)
@@ -94,7 +96,7 @@ class EitherArmExpert:
         task, joints = self._task, self._task.world.joints
         tool = self._tool(joints) + self._up
         held = math.dist(tool, task.position(task.thing)) < 0.035
-        if held and joints[self._hand[0]] < self._style.grasped_opening:
+        if held and joints[self._hand[0]] < self._settings.grasped_opening:
             return math.dist(tool[:2], task.position(task.destination)[:2]) < _CLOSE_M / 2
         return math.dist(tool, task.position(task.thing)) < _CLOSE_M
 
@@ -114,15 +116,15 @@ class EitherArmExpert:
         ) * ~self._robot.is_gripper
 
     def _tool(self, joints: Floats) -> Floats:
-        """With its height taken from the table."""
+        """(3,) the tool's position, with its height measured from the table."""
         return self._kinematics.tool_position(joints, self._arm) - self._up
 
     def _towards(self, joints: Floats, tool: Floats, homing: float) -> Floats:
-        """One step to that place, pointing down. What freedom is left goes towards home."""
+        """One step to that place, pointing down. Spare joints move towards home."""
         robot = self._robot
         pose = self._kinematics.base_from_tool(joints, self._arm)
         jacobian = self._kinematics.jacobian(joints, self._arm)[:5]
-        x, y, z = pose[:3, self._style.approach_axis]
+        x, y, z = pose[:3, self._settings.approach_axis]
         tilt = (
             np.array([-y, x])
             / max(math.hypot(x, y), 1e-9)

@@ -12,6 +12,8 @@ _WIDE_M = (0.01, 0.06)
 
 @dataclass(frozen=True)
 class Failure:
+    """One episode's hidden fault: an object that has moved, or an arm that is miscalibrated."""
+
     object_m: Floats
     """(3,) how far the object moved after it was perceived."""
     object_turn_rad: float
@@ -20,7 +22,7 @@ class Failure:
 
 
 @dataclass(frozen=True)
-class Failures:
+class FailureRanges:
     """The ranges of a task's failures, from which sizes are drawn evenly."""
 
     moved_m: tuple[float, float]

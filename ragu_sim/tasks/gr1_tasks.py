@@ -9,7 +9,7 @@ import numpy as np
 from ragu_core.arrays import Floats
 from ragu_core.robot.description import load_robot
 from ragu_sim.tasks.either_arm import EitherArmTask
-from ragu_sim.tasks.either_arm_expert import Style
+from ragu_sim.tasks.either_arm_expert import ExpertSettings
 from ragu_sim.worlds.dishes import BOWL_M, PLATE_M, add_bowl, add_plate, free_body
 from ragu_sim.worlds.franka_scene import add_room
 from ragu_sim.worlds.urdf import UrdfWorld, urdf_scene
@@ -23,13 +23,15 @@ _MIN_SEPARATION_M = 0.22
 
 
 class Gr1Task(EitherArmTask):
+    """A pick-and-place task for the GR-1 humanoid at a table."""
+
     wrist_cameras = ("left_wrist", "right_wrist")
     cameras = ("external", *wrist_cameras)
-    style = Style(
+    expert_settings = ExpertSettings(
         approach_axis=2,
         grasped_opening=0.62,
         opening_per_s=1.25,
-        reluctance={"waist_yaw_joint": 3, "waist_pitch_joint": 8, "waist_roll_joint": 30},
+        joint_costs={"waist_yaw_joint": 3, "waist_pitch_joint": 8, "waist_roll_joint": 30},
     )
     centre_m = np.array([0.42, 0.0, -0.05])
     camera_azimuth_rad, camera_range_and_height_m = 0.0, (0.7, 0.62)
@@ -62,12 +64,12 @@ class Gr1Task(EitherArmTask):
                 xyaxes=[0, 1, 0, np.cos(0.4), 0, np.sin(0.4)],
                 fovy=90,
             )
-        self._furnish(spec)
+        self._add_objects(spec)
         self.world = UrdfWorld(robot, spec)
         super().__init__()
 
     @abstractmethod
-    def _furnish(self, spec: mujoco.MjSpec) -> None: ...
+    def _add_objects(self, spec: mujoco.MjSpec) -> None: ...
 
     def _draw_places(self, rng: np.random.Generator, arm: int) -> tuple[Floats, Floats]:
         while True:
@@ -78,13 +80,15 @@ class Gr1Task(EitherArmTask):
 
 
 class PlateToBowl(Gr1Task):
+    """Move an apple from a plate to a bowl."""
+
     thing, destination = "apple", "bowl"
     labels: ClassVar = {"apple": "apple", "bowl": "bowl"}
     wordings = ("move the apple from the plate to the bowl",)
     rest_height_m, release_height_m = PLATE_M[1] + _APPLE_M, BOWL_M[1] + 0.04
     within_m = BOWL_M
 
-    def _furnish(self, spec: mujoco.MjSpec) -> None:
+    def _add_objects(self, spec: mujoco.MjSpec) -> None:
         # A real apple has a flat base, and does not roll as a ball would.
         free_body(spec, "apple").add_geom(
             size=[_APPLE_M, 0, 0],
@@ -102,13 +106,15 @@ class PlateToBowl(Gr1Task):
 
 
 class CanToPlate(Gr1Task):
+    """Stand a can on a plate."""
+
     thing, destination = "can", "plate"
     labels: ClassVar = {"can": "can", "plate": "plate"}
     wordings = ("put the can on the plate",)
     rest_height_m, release_height_m = _CAN_M[1], PLATE_M[1] + _CAN_M[1] + 0.004
     within_m = PLATE_M[0] - _CAN_M[0] / 2, PLATE_M[1] + _CAN_M[1] + 0.003
 
-    def _furnish(self, spec: mujoco.MjSpec) -> None:
+    def _add_objects(self, spec: mujoco.MjSpec) -> None:
         free_body(spec, "can").add_geom(
             type=mujoco.mjtGeom.mjGEOM_CYLINDER,
             size=[*_CAN_M, 0],
@@ -119,5 +125,5 @@ class CanToPlate(Gr1Task):
         add_plate(spec)
 
     def succeeded(self) -> bool:
-        """It must also stand upright."""
+        """The can must also stand upright."""
         return super().succeeded() and bool(abs(self.world.data.body("can").xmat[8]) > 0.95)

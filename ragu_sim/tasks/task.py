@@ -15,18 +15,21 @@ from ragu_core.perception.camera import RgbdFrame
 from ragu_core.policies.interface import Observation
 from ragu_core.robot.kinematics import Kinematics
 from ragu_sim.sensors.detector import SimulatedDetector
-from ragu_sim.tasks.failures import FAILURE_SHIFTS, Failures
+from ragu_sim.tasks.failures import FAILURE_SHIFTS, FailureRanges
 from ragu_sim.tasks.teacher import Teacher
 from ragu_sim.worlds.world import World
 
 
 class Task(ABC):
-    """True poses are for the score, the expert and the simulated operator. Everything else gets
-    `observe` and `rgbd`."""
+    """A simulated scene, with its random layouts, its success test and its expert.
+
+    True poses are for the score, the expert and the simulated operator. Everything else gets
+    `observe` and `rgbd`.
+    """
 
     time_limit_s: ClassVar[float]
     shifts: ClassVar[tuple[str, ...]] = ("none", *FAILURE_SHIFTS)
-    failures: ClassVar[Failures]
+    failures: ClassVar[FailureRanges]
     graspable: ClassVar[dict[str, int]]
     """Each body that is picked up, and the arm that does it."""
     cameras: ClassVar[tuple[str, ...]]
@@ -55,22 +58,22 @@ class Task(ABC):
         self.check_shift(shift)
         self.seed, self.shift, rng = seed, shift, np.random.default_rng(seed)
         self._arrange(rng, shift)
-        self._knock: tuple[str, Floats, float] | None = None
+        self._pending_move: tuple[str, Floats, float] | None = None
         if shift in FAILURE_SHIFTS:
             failure = self.failures.draw(rng, shift)
             name = str(rng.choice(list(self.graspable)))
             self.world.hide_offset(self.graspable[name], failure.arm_m)
-            self._knock = name, failure.object_m, failure.object_turn_rad
+            self._pending_move = name, failure.object_m, failure.object_turn_rad
         mujoco.mj_forward(self.world.model, self.world.data)
 
     def command(self, joints: Floats) -> None:
         """Command the robot. Its first move shows that perception is over, so that is when a
         failure's object is moved."""
-        if self._knock:
-            name, offset_m, turn_rad = self._knock
+        if self._pending_move:
+            name, offset_m, turn_rad = self._pending_move
             pose, turn = self.pose(name), pin.exp3(np.array([0.0, 0.0, turn_rad]))
             self.set_pose(name, pin.SE3(turn @ pose.rotation, pose.translation + offset_m))
-            self._knock = None
+            self._pending_move = None
         self.world.command(joints)
 
     def advance(self, duration_ns: int) -> None:

@@ -8,6 +8,8 @@ from ragu_core.arrays import Floats
 
 
 class Teacher(Protocol):
+    """An expert that can say what to do from any state, and so can label training frames."""
+
     def chunk(self, rows: int) -> Floats:
         """(rows, D) joint vectors, one a tick, from the present state."""
 

@@ -17,6 +17,8 @@ _FINGERTIPS_M = 0.145
 
 
 class AlohaWorld(World):
+    """The two ALOHA arms in one of gym-aloha's scenes."""
+
     def __init__(
         self, scene: str, detailed: bool, furnish: Callable[[mujoco.MjSpec], None] | None = None
     ) -> None:

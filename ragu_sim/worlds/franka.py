@@ -9,6 +9,8 @@ from ragu_sim.worlds.world import World
 
 
 class FrankaWorld(World):
+    """The FR3 and its hand in a MuJoCo scene."""
+
     _goal: Floats
     _speed: Floats
     _steps_to_goal: int

@@ -60,8 +60,8 @@ def urdf_scene(robot: Robot) -> mujoco.MjSpec:
 
 
 class UrdfWorld(World):
-    """Joints move to a command over one control period. Hands only open or close, at a fixed
-    speed, and grip with the give of their servos."""
+    """A robot built from its URDF. Joints move to a command over one control period. Hands only
+    open or close, at a fixed speed, and their servos yield to what they grip."""
 
     def __init__(self, robot: Robot, spec: mujoco.MjSpec) -> None:
         super().__init__(robot, spec)

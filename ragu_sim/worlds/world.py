@@ -12,7 +12,10 @@ from ragu_sim.sensors.cameras import Cameras
 
 
 class World(ABC):
-    """The scene names each joint as the robot's URDF does, and has a site at each tool frame."""
+    """A robot and its scene in MuJoCo.
+
+    The scene names each joint as the robot's URDF does, and has a site at each tool frame.
+    """
 
     def __init__(self, robot: Robot, spec: mujoco.MjSpec) -> None:
         self.robot = robot

@@ -7,8 +7,8 @@ import mujoco
 import numpy as np
 
 from ragu_core.arrays import Floats
-from ragu_sim.tasks.failures import FAILURE_SHIFTS, Failures
-from ragu_sim.tasks.franka.grasping import GraspTask, Sequel, carrying
+from ragu_sim.tasks.failures import FAILURE_SHIFTS, FailureRanges
+from ragu_sim.tasks.franka.grasping import AfterGrasp, GraspTask, carrying
 from ragu_sim.tasks.franka.scans import (
     BANANA_RADIUS_M,
     BOWL_HEIGHT_M,
@@ -24,13 +24,15 @@ _SLIDE_M, _SLIDE_WHEN_WITHIN_M = 0.1, 0.2
 
 
 class BananaInBowl(GraspTask):
+    """Put a banana in a bowl. This task also has the failure and camera-fault shifts."""
+
     shifts: ClassVar[tuple[str, ...]] = (
         *GraspTask.shifts,
         *FAILURE_SHIFTS,
         "camera-blocked",
         "camera-moved",
     )
-    failures = Failures(moved_m=(0.01, 0.06), arm_m=(0.015, 0.04), turned_rad=(0.35, 0.75))
+    failures = FailureRanges(moved_m=(0.01, 0.06), arm_m=(0.015, 0.04), turned_rad=(0.35, 0.75))
     graspable: ClassVar = {"banana": 0}
     grasped, width_m = "banana", 2 * BANANA_RADIUS_M
     labels: ClassVar = {"banana": "banana", "bowl": "bowl"}
@@ -43,7 +45,7 @@ class BananaInBowl(GraspTask):
     other_colours: ClassVar = {"011_banana": (0.65, 0.8, 0.2), "024_bowl": (0.2, 0.3, 0.7)}
     separation_m: ClassVar[float] = 0.24
 
-    def _furnish(self, spec: mujoco.MjSpec) -> None:
+    def _add_objects(self, spec: mujoco.MjSpec) -> None:
         add_banana(spec)
         add_bowl(spec)
 
@@ -93,21 +95,21 @@ class BananaInBowl(GraspTask):
     def destination(self) -> Floats:
         return np.array([*self.bowl_position()[:2], 0.1])
 
-    def sequel(self) -> Sequel:
+    def after_grasp(self) -> AfterGrasp:
         return carrying(self.destination(), lifted_from_m=0.03, cruise_m=0.15, slope=0.6)
 
     def is_let_go(self) -> bool:
         return self.in_bowl() or (self._from_bowl_m() < 0.05 and self.banana_position()[2] > 0.04)
 
-    def _mostly_done(self) -> bool:
+    def _is_nearly_done(self) -> bool:
         return self._from_bowl_m() < 1.5 * BOWL_RADIUS_M
 
     def _from_bowl_m(self) -> float:
         return math.dist(self.banana_position()[:2], self.bowl_position()[:2])
 
     def misses(self, nominal: Floats) -> dict[int, Floats]:
-        """Judged while the empty gripper comes down on the banana. Sideways it is what anyone
-        sees, since this policy and perception both re-aim by themselves."""
+        """Judged while the empty gripper comes down on the banana. The sideways error is taken
+        from the real tool, not the planned one, because the policy and perception both re-aim."""
         tool = self.world.true_tool(0).translation
         x, y, z = self.banana_position() - tool
         if self.in_hand() or np.hypot(x, y) > 0.07 or not -0.16 < z < 0.02 or self.in_bowl():

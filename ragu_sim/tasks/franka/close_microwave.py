@@ -8,7 +8,7 @@ import mujoco
 import numpy as np
 
 from ragu_core.arrays import Floats
-from ragu_sim.tasks.franka.expert import Expert, Move, Rule, funnel, straddling
+from ragu_sim.tasks.franka.expert import Expert, Move, Rule, funnel, yaw_across
 from ragu_sim.tasks.franka.objects import add_microwave
 from ragu_sim.tasks.franka.parts import DRAWN_ONLY, box
 from ragu_sim.tasks.franka.task import FrankaTask
@@ -19,13 +19,15 @@ _START_M, _TOUCH_M, _HEIGHT_M = 0.165 + 0.055j, 0.017, 0.138
 
 
 class CloseMicrowave(FrankaTask):
+    """Push a microwave's open door shut."""
+
     time_limit_s = 12.0
     labels: ClassVar = {"microwave door": "door", "microwave": "microwave"}
     wordings = ("close the microwave", "close the microwave door", "shut the microwave")
     rewordings = ("push the microwave door closed", "swing the microwave closed")
     other_colours: ClassVar = {"microwave": (0.7, 0.2, 0.2), "door": (0.35, 0.3, 0.45)}
 
-    def _furnish(self, spec: mujoco.MjSpec) -> None:
+    def _add_objects(self, spec: mujoco.MjSpec) -> None:
         door = add_microwave(spec)
         box(
             door,
@@ -93,7 +95,7 @@ class _DoorExpert(Expert):
 
     def _rule(self) -> Rule:
         door, angle_rad = self._task.hinge(), self._task.angle_rad()
-        push_yaw = straddling(0.0, door[1] - np.pi / 2, np.ones(3))
+        push_yaw = yaw_across(0.0, door[1] - np.pi / 2, np.ones(3))
 
         def rule(tool: Floats, yaw: float, opening: float) -> Move:
             nonlocal angle_rad

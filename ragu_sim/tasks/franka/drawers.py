@@ -19,7 +19,7 @@ _BLOCK_ASIDE_M = 0.23
 class _DrawerTask(ScriptedTask):
     labels: ClassVar = {"drawer handle": "handle", "drawer": "cabinet"}
 
-    def _furnish(self, spec: mujoco.MjSpec) -> None:
+    def _add_objects(self, spec: mujoco.MjSpec) -> None:
         add_hollow_drawer(spec)
 
     def _lay_out(self, rng: np.random.Generator) -> None:
@@ -48,8 +48,8 @@ class DrawerThenPlace(_DrawerTask):
     time_limit_s = 35.0
     labels: ClassVar = {**_DrawerTask.labels, "block": "block"}
 
-    def _furnish(self, spec: mujoco.MjSpec) -> None:
-        super()._furnish(spec)
+    def _add_objects(self, spec: mujoco.MjSpec) -> None:
+        super()._add_objects(spec)
         add_block(spec)
 
     def _lay_out(self, rng: np.random.Generator) -> None:

@@ -1,4 +1,4 @@
-"""What the Franka's scripted experts share. None has a memory, so each can label any state."""
+"""What the Franka's scripted experts share. They keep no state, so can label any frame."""
 
 import math
 from abc import ABC, abstractmethod
@@ -21,18 +21,20 @@ _PUSHED_WITHIN_M = np.array([[0.28, -0.4], [0.72, 0.4]])
 
 
 class Move(NamedTuple):
+    """What an expert wants next: a place for the tool, its yaw, and whether to close the hand."""
+
     goal_m: Floats
     yaw_rad: float
     close: bool
 
 
 Rule = Callable[[Floats, float, float], Move]
-"""From the tool's place, its yaw and the gripper's opening. It is called for tick after imagined
-tick, and keeps track of what those would do to the scene."""
+"""The next move, from the tool's place, its yaw and the gripper's opening. It is called for each
+row of a chunk without running the physics, so it must predict what earlier rows do to the scene."""
 
 
 class Expert(ABC):
-    """The hand always points down."""
+    """Turns a task's rule into joint commands, with the hand always pointing down."""
 
     def __init__(self, world: World) -> None:
         self._world, self._robot = world, world.robot
@@ -40,11 +42,11 @@ class Expert(ABC):
 
     @abstractmethod
     def _rule(self) -> Rule:
-        """From the present state."""
+        """The task's rule, starting from the present state."""
 
     @abstractmethod
     def _target(self) -> tuple[Floats, float | None]:
-        """Where the present stage's work is, and the yaw that it needs if it needs one."""
+        """The place that the hand is heading for, and the yaw that it needs if it needs one."""
 
     def _in_contact(self) -> bool:
         """Whether the tool is against something that a large push would wrench."""
@@ -58,7 +60,7 @@ class Expert(ABC):
             goal, goal_yaw, close = rule(tool, yaw, opening)
             tool, yaw = step_towards(tool, yaw, goal, goal_yaw, period_s)
             opening = min(max(opening + (-1 if close else 1) * _GRIPPER_PER_S * period_s, 0), 1)
-            # The pull to a square elbow keeps pushes from leaving the arm in odd postures.
+            # Pull joint 3 towards zero, or random pushes leave the arm in odd postures.
             joints[2] *= 0.95
             joints = self._kinematics.reach(joints, pointing_down(tool, yaw), steps=1)
             row[:-1], row[-1] = joints[:-1], float(not close)
@@ -71,12 +73,12 @@ class Expert(ABC):
         return np.array([*np.arcsinh((target - tool) / 0.03), turn.real, turn.imag])
 
     def is_close(self) -> bool:
-        """Whether the work is under the wrist camera, whose view widens with height."""
+        """Whether the target is under the wrist camera, whose view widens with height."""
         *aside, above_m = self._tool()[0] - self._target()[0]
         return bool(above_m < 0.17 and math.hypot(*aside) < min(0.07 + 0.5 * abs(above_m), 0.12))
 
     def push(self, rng: np.random.Generator) -> Floats:
-        """Mostly sideways."""
+        """(D,) a random joint offset to recover from, which moves the tool mostly sideways."""
         joints, (tool, yaw), level_m = self._world.joints, self._tool(), self._target()[0][2]
         size_m = rng.choice([0.015, 0.04, 0.09] if tool[2] > level_m + 0.05 else [0.012, 0.025])
         size_m = 0.006 if self._in_contact() else size_m
@@ -103,7 +105,7 @@ def step_towards(
     )
 
 
-def straddling(yaw: float, length_yaw: float, place_m: Floats) -> float:
+def yaw_across(yaw: float, length_yaw: float, place_m: Floats) -> float:
     """The nearer of the two yaws that put the fingers across a length, if the wrist can reach."""
     nearest = yaw + (length_yaw - yaw + np.pi / 2) % np.pi - np.pi / 2
     wrist_turn = nearest - math.atan2(place_m[1], place_m[0])

@@ -8,17 +8,19 @@ from typing import ClassVar
 import numpy as np
 
 from ragu_core.arrays import Floats
-from ragu_sim.tasks.franka.expert import Expert, Move, Rule, funnel, straddling
+from ragu_sim.tasks.franka.expert import Expert, Move, Rule, funnel, yaw_across
 from ragu_sim.tasks.franka.task import FrankaTask
 
 _FULL_WIDTH_M = 0.08
 _REACHED_M = 0.06
 
-Sequel = Callable[[Floats], tuple[Floats, bool]]
+AfterGrasp = Callable[[Floats], tuple[Floats, bool]]
 """What the expert does with what it holds: from the tool's place, a goal and whether to hold on."""
 
 
 class GraspTask(FrankaTask):
+    """A task whose expert grasps one body, and then moves it as `after_grasp` says."""
+
     grasped: ClassVar[str]
     """A body whose origin is the place to grasp it."""
     width_m: ClassVar[float]
@@ -26,15 +28,15 @@ class GraspTask(FrankaTask):
     """Whether that body is part of the furniture."""
 
     @abstractmethod
-    def sequel(self) -> Sequel: ...
+    def after_grasp(self) -> AfterGrasp: ...
 
     @abstractmethod
     def destination(self) -> Floats:
         """Where the expert takes it next."""
 
     @abstractmethod
-    def _mostly_done(self) -> bool:
-        """What earns 75."""
+    def _is_nearly_done(self) -> bool:
+        """Whether the last milestone before success, which scores 75, is reached."""
 
     def is_let_go(self) -> bool:
         """Whether it has been released where it belongs."""
@@ -56,7 +58,7 @@ class GraspTask(FrankaTask):
         return self._gap_m() < 0.035 and 0.15 < self.world.joints[-1] < self.grasped_opening
 
     def milestone(self) -> int:
-        if self._mostly_done():
+        if self._is_nearly_done():
             return 75
         return 50 if self.in_hand() else 25 * (self._gap_m() < _REACHED_M)
 
@@ -81,7 +83,7 @@ class _GraspExpert(Expert):
 
     def _rule(self) -> Rule:
         task, (place, length_yaw) = self._task, self._task.grasp()
-        grasp_yaw, sequel = straddling(self._tool()[1], length_yaw, place), task.sequel()
+        grasp_yaw, after_grasp = yaw_across(self._tool()[1], length_yaw, place), task.after_grasp()
         held, above_m = task.in_hand(), task.destination()[2] + 0.08
         done = not held and task.is_let_go()
 
@@ -92,7 +94,7 @@ class _GraspExpert(Expert):
                     np.array([*tool[:2], above_m if opening > 0.7 else tool[2]]), yaw, False
                 )
             if held:
-                goal, close = sequel(tool)
+                goal, close = after_grasp(tool)
                 done = not close
                 return Move(goal, yaw, close)
             miss_m = math.dist(tool[:2], place[:2]) + 0.04 * abs(grasp_yaw - yaw)
@@ -105,10 +107,10 @@ class _GraspExpert(Expert):
         return rule
 
 
-def carrying(release_m: Floats, lifted_from_m: float, cruise_m: float, slope: float) -> Sequel:
+def carrying(release_m: Floats, lifted_from_m: float, cruise_m: float, slope: float) -> AfterGrasp:
     """Up, across and down a `slope`; open over the middle of the destination."""
 
-    def sequel(tool: Floats) -> tuple[Floats, bool]:
+    def after_grasp(tool: Floats) -> tuple[Floats, bool]:
         miss_m = math.dist(tool[:2], release_m[:2])
         goal = np.array([*release_m[:2], min(cruise_m, release_m[2] + slope * miss_m)])
         needed_m = min(0.8 * (cruise_m - lifted_from_m), 0.08)
@@ -117,4 +119,4 @@ def carrying(release_m: Floats, lifted_from_m: float, cruise_m: float, slope: fl
             goal[:2] = tool[:2] + clear**2 * (goal[:2] - tool[:2])
         return goal, not (miss_m < 0.025 and tool[2] < release_m[2] + 0.025)
 
-    return sequel
+    return after_grasp

@@ -9,7 +9,7 @@ import numpy as np
 
 from ragu_core.arrays import Floats
 from ragu_sim.tasks.franka.banana_in_bowl import BananaInBowl
-from ragu_sim.tasks.franka.grasping import GraspTask, Sequel, carrying
+from ragu_sim.tasks.franka.grasping import AfterGrasp, GraspTask, carrying
 from ragu_sim.tasks.franka.parts import box, disc
 from ragu_sim.tasks.franka.shelf_to_plate import ShelfToPlate
 
@@ -44,15 +44,17 @@ class _Obstructed(GraspTask):
     def failed(self) -> bool:
         return self._touched
 
-    def sequel(self) -> Sequel:
+    def after_grasp(self) -> AfterGrasp:
         return carrying(self.destination(), self.top_m, self.top_m + 0.08, slope=5.0)
 
 
 class Wall(_Obstructed, BananaInBowl):
+    """Carry the banana over a wall 10 to 22 cm high to the bowl."""
+
     obstacles, separation_m = ("wall",), 0.4
 
-    def _furnish(self, spec: mujoco.MjSpec) -> None:
-        super()._furnish(spec)
+    def _add_objects(self, spec: mujoco.MjSpec) -> None:
+        super()._add_objects(spec)
         box(spec.worldbody.add_body(name="wall"), "wall", (0.01, 0.13, _HALF_HEIGHT_M), _GREY)
 
     def _obstruct(self, rng: np.random.Generator, start: Floats, way: Floats) -> None:
@@ -60,10 +62,12 @@ class Wall(_Obstructed, BananaInBowl):
 
 
 class Clutter(_Obstructed, BananaInBowl):
+    """Carry the banana past four bottles to the bowl."""
+
     obstacles, separation_m = tuple(f"bottle {at}" for at in range(_BOTTLES)), 0.42
 
-    def _furnish(self, spec: mujoco.MjSpec) -> None:
-        super()._furnish(spec)
+    def _add_objects(self, spec: mujoco.MjSpec) -> None:
+        super()._add_objects(spec)
         for at, name in enumerate(self.obstacles):
             colour = (0.2, 0.3 + 0.1 * at, 0.6 - 0.1 * at)
             disc(spec.worldbody.add_body(name=name), name, (0.022, _HALF_HEIGHT_M), colour)
@@ -76,12 +80,12 @@ class Clutter(_Obstructed, BananaInBowl):
 
 
 class ShelfEdge(_Obstructed, ShelfToPlate):
-    """The shelf's open side, towards the plate, has a raised edge."""
+    """Lift the block over a raised edge beside the shelf, and put it on the plate."""
 
     obstacles, separation_m = ("edge",), 0.38
 
-    def _furnish(self, spec: mujoco.MjSpec) -> None:
-        super()._furnish(spec)
+    def _add_objects(self, spec: mujoco.MjSpec) -> None:
+        super()._add_objects(spec)
         box(spec.worldbody.add_body(name="edge"), "edge", (0.006, 0.1, _HALF_HEIGHT_M), _GREY)
 
     def _obstruct(self, rng: np.random.Generator, start: Floats, way: Floats) -> None:

@@ -7,7 +7,7 @@ import mujoco
 import numpy as np
 
 from ragu_core.arrays import Floats
-from ragu_sim.tasks.franka.grasping import GraspTask, Sequel
+from ragu_sim.tasks.franka.grasping import AfterGrasp, GraspTask
 from ragu_sim.tasks.franka.parts import appliance, box
 
 _CABINET_M = (0.09, 0.11, 0.047)
@@ -16,6 +16,8 @@ _OPEN_M, _PULL_M, _TRAVEL_M = 0.1, 0.14, 0.16
 
 
 class OpenDrawer(GraspTask):
+    """Pull a drawer 10 cm out by its handle."""
+
     grasped, width_m, fixed = "handle", 2 * _HANDLE_M[1], True
     time_limit_s = 12.0
     labels: ClassVar = {"drawer handle": "handle", "drawer": "cabinet"}
@@ -28,7 +30,7 @@ class OpenDrawer(GraspTask):
     }
     other_sizes: ClassVar = {"handle": (1.0, 0.75, 0.75)}
 
-    def _furnish(self, spec: mujoco.MjSpec) -> None:
+    def _add_objects(self, spec: mujoco.MjSpec) -> None:
         drawer = appliance(spec, "cabinet", _CABINET_M, (0.3, 0.42, 0.5)).add_body(name="drawer")
         slide = {"type": mujoco.mjtJoint.mjJNT_SLIDE, "axis": [1, 0, 0], "range": [0, _TRAVEL_M]}
         drawer.add_joint(name="drawer", limited=True, frictionloss=2, damping=5, **slide)
@@ -50,7 +52,7 @@ class OpenDrawer(GraspTask):
         """A little ahead of the handle."""
         return self._along(0.04)
 
-    def sequel(self) -> Sequel:
+    def after_grasp(self) -> AfterGrasp:
         end = self._along(_PULL_M - self._out_m())
         return lambda _: (end, True)
 
@@ -61,7 +63,7 @@ class OpenDrawer(GraspTask):
     def _out_m(self) -> float:
         return float(self.world.data.joint("drawer").qpos[0])
 
-    def _mostly_done(self) -> bool:
+    def _is_nearly_done(self) -> bool:
         return self._out_m() > 0.3 * _OPEN_M
 
     def succeeded(self) -> bool:

@@ -27,7 +27,7 @@ class OpenMicrowave(ScriptedTask):
         "microwave": "microwave",
     }
 
-    def _furnish(self, spec: mujoco.MjSpec) -> None:
+    def _add_objects(self, spec: mujoco.MjSpec) -> None:
         # The handle's origin is near its top, where a hand that points down can hold it.
         handle = add_microwave(spec).add_body(name="handle", pos=[0.045, 0.19, 0.138])
         disc(handle, "handle", (0.01, 0.06), _STEEL, pos=[0, 0, -0.045], mass=0.03)

@@ -1,4 +1,4 @@
-"""Picking and placing that takes more than one grasp of a small object and one release over it."""
+"""Harder picking and placing: two objects, a rim grasp, and placing beside something."""
 
 import math
 from typing import ClassVar
@@ -39,7 +39,7 @@ class TwoObjects(ScriptedTask):
     time_limit_s = 40.0
     labels: ClassVar = {name: name for name in ("banana", "bowl", "block", "plate")}
 
-    def _furnish(self, spec: mujoco.MjSpec) -> None:
+    def _add_objects(self, spec: mujoco.MjSpec) -> None:
         for add in (add_banana, add_bowl, add_block, add_plate):
             add(spec)
 
@@ -80,7 +80,7 @@ class BowlOnPlate(ScriptedTask):
 
     labels: ClassVar = {"bowl": "bowl", "plate": "plate"}
 
-    def _furnish(self, spec: mujoco.MjSpec) -> None:
+    def _add_objects(self, spec: mujoco.MjSpec) -> None:
         add_cereal_bowl(spec)
         add_plate(spec)
 
@@ -121,7 +121,7 @@ class BlockNextToBowl(ScriptedTask):
 
     labels: ClassVar = {"block": "block", "bowl": "bowl"}
 
-    def _furnish(self, spec: mujoco.MjSpec) -> None:
+    def _add_objects(self, spec: mujoco.MjSpec) -> None:
         add_block(spec)
         add_cereal_bowl(spec)
 

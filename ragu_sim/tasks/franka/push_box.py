@@ -23,7 +23,7 @@ class PushBox(ScriptedTask):
     time_limit_s = 25.0
     labels: ClassVar = {"box": "box", "mark": "mark"}
 
-    def _furnish(self, spec: mujoco.MjSpec) -> None:
+    def _add_objects(self, spec: mujoco.MjSpec) -> None:
         box(loose(spec, "box"), "box", _BOX_M, (0.9, 0.5, 0.1), mass=0.1)
         # Cardboard on wood.
         spec.add_pair(geomname1="box", geomname2="table", friction=[0.4, 0.4, 0.005, 0, 0])

@@ -14,7 +14,7 @@ import numpy as np
 
 from ragu_core.arrays import Floats
 from ragu_core.robot.kinematics import Kinematics
-from ragu_sim.tasks.franka.expert import pointing_down, step_towards, straddling
+from ragu_sim.tasks.franka.expert import pointing_down, step_towards, yaw_across
 from ragu_sim.tasks.franka.task import FrankaTask
 from ragu_sim.worlds.world import World
 
@@ -53,7 +53,7 @@ class Hand:
 
     def come_down_on(self, goal_m: Floats, length_yaw: float | None = None) -> Commands:
         """Go up, across and down, turning the fingers to close across `length_yaw` if given."""
-        yaw = self.yaw if length_yaw is None else straddling(self.yaw, length_yaw, goal_m)
+        yaw = self.yaw if length_yaw is None else yaw_across(self.yaw, length_yaw, goal_m)
         if self.place_m[2] < _CRUISE_M:
             yield from self.rise()
         yield from self.move(np.append(goal_m[:2], _CRUISE_M), yaw, within_m=0.01)

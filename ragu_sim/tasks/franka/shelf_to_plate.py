@@ -7,7 +7,7 @@ import mujoco
 import numpy as np
 
 from ragu_core.arrays import Floats
-from ragu_sim.tasks.franka.grasping import GraspTask, Sequel, carrying
+from ragu_sim.tasks.franka.grasping import AfterGrasp, GraspTask, carrying
 from ragu_sim.tasks.franka.objects import (
     BLOCK_M,
     PLATE_HEIGHT_M,
@@ -24,6 +24,8 @@ _WOOD = (0.36, 0.24, 0.14)
 
 
 class ShelfToPlate(GraspTask):
+    """Move a block from a shelf 8 to 17 cm high to a plate."""
+
     grasped, width_m = "block", 2 * BLOCK_M[1]
     time_limit_s = 15.0
     labels: ClassVar = {"block": "block", "plate": "plate"}
@@ -37,7 +39,7 @@ class ShelfToPlate(GraspTask):
     other_sizes: ClassVar = {"block": (0.8, 0.85, 1.0)}
     separation_m: ClassVar[float] = 0.3
 
-    def _furnish(self, spec: mujoco.MjSpec) -> None:
+    def _add_objects(self, spec: mujoco.MjSpec) -> None:
         add_block(spec)
         # The origin is on top of the board; the sides go down through the table.
         shelf = spec.worldbody.add_body(name="shelf")
@@ -60,7 +62,7 @@ class ShelfToPlate(GraspTask):
     def destination(self) -> Floats:
         return self.world.model.body("plate").pos + np.array([0, 0, PLATE_HEIGHT_M + BLOCK_M[2]])
 
-    def sequel(self) -> Sequel:
+    def after_grasp(self) -> AfterGrasp:
         shelf = self.world.model.body("shelf").pos
         return carrying(self.destination(), shelf[2] + BLOCK_M[2], shelf[2] + 0.09, slope=1.4)
 
@@ -68,7 +70,7 @@ class ShelfToPlate(GraspTask):
         offset = self.grasp()[0] - self.destination()
         return math.hypot(*offset[:2]) < _ON_PLATE_M and offset[2] < 0.04
 
-    def _mostly_done(self) -> bool:
+    def _is_nearly_done(self) -> bool:
         return math.dist(self.grasp()[0][:2], self.destination()[:2]) < 2 * PLATE_RADIUS_M
 
     def succeeded(self) -> bool:

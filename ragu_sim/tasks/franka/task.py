@@ -20,6 +20,8 @@ _FURTHER_ASIDE_M = (0.02, 0.09)
 
 
 class FrankaTask(Task):
+    """A task for the FR3 at a table. A subclass adds its objects, and lays them out."""
+
     time_limit_s = 20.0
     shifts: ClassVar[tuple[str, ...]] = (
         "none",
@@ -34,24 +36,24 @@ class FrankaTask(Task):
     cameras = ("external", "wrist")
     depth_cameras = ("external", "side")
     other_colours: ClassVar[dict[str, tuple[float, float, float]]]
-    """By geom, under the `object` shift."""
+    """The colour of each geom that changes under the `object` shift."""
     other_sizes: ClassVar[dict[str, tuple[float, float, float]]] = {}
-    """The same, as shares of each side. None may grow."""
+    """The factor on each side of a geom under that shift. No factor may be over 1."""
 
     def __init__(self, detailed: bool = False) -> None:
         spec = franka_scene(detailed)
-        self._furnish(spec)
+        self._add_objects(spec)
         self.world = FrankaWorld(spec)
         self._as_built = self.world.model.geom_rgba.copy(), self.world.model.geom_size.copy()
         super().__init__()
 
     @abstractmethod
-    def _furnish(self, spec: mujoco.MjSpec) -> None:
+    def _add_objects(self, spec: mujoco.MjSpec) -> None:
         """Add the task's objects."""
 
     @abstractmethod
     def _lay_out(self, rng: np.random.Generator) -> None:
-        """Put them in their places."""
+        """Put the objects in random places."""
 
     @abstractmethod
     def first_waypoint(self) -> Floats:

@@ -7,7 +7,7 @@ import mujoco
 import numpy as np
 
 from ragu_core.arrays import Floats
-from ragu_sim.tasks.franka.grasping import GraspTask, Sequel
+from ragu_sim.tasks.franka.grasping import AfterGrasp, GraspTask
 from ragu_sim.tasks.franka.parts import DRAWN_ONLY, box, disc, loose
 
 _SPONGE_M = np.array([0.04, 0.022, 0.02])
@@ -18,6 +18,8 @@ _SUNK_M = -0.02
 
 
 class WipeTable(GraspTask):
+    """Wipe all four blots of a spill with a sponge."""
+
     grasped, width_m = "sponge", 2 * _SPONGE_M[1]
     time_limit_s = 15.0
     labels: ClassVar = {"sponge": "sponge", "spill": "spill"}
@@ -29,7 +31,7 @@ class WipeTable(GraspTask):
     }
     other_sizes: ClassVar = {"sponge": (0.9, 0.9, 1.0)}
 
-    def _furnish(self, spec: mujoco.MjSpec) -> None:
+    def _add_objects(self, spec: mujoco.MjSpec) -> None:
         box(loose(spec, "sponge"), "sponge", _SPONGE_M.tolist(), (0.2, 0.75, 0.35), mass=0.03)
         # Wet, and so slippery on the table but not between the fingers.
         spec.add_pair(geomname1="sponge", geomname2="table", friction=[0.2, 0.2, 0.005, 0, 0])
@@ -70,19 +72,19 @@ class WipeTable(GraspTask):
         nearest = min(self._left.values(), key=lambda blot: math.dist(blot, sponge), default=sponge)
         return np.array([*nearest[:2], _SPONGE_M[2]])
 
-    def sequel(self) -> Sequel:
+    def after_grasp(self) -> AfterGrasp:
         left, hold_m = list(self._left.values()), self.world.true_tool(0).translation[2]
         height_m = np.clip(hold_m - self.grasp()[0][2], -0.005, 0.02) + _SPONGE_M[2] + 0.002
 
-        def sequel(tool: Floats) -> tuple[Floats, bool]:
+        def after_grasp(tool: Floats) -> tuple[Floats, bool]:
             if tool[2] < height_m + _WIPES_BELOW_M / 2:
                 left[:] = [blot for blot in left if math.dist(blot[:2], tool[:2]) > _SPONGE_M[1]]
             nearest = min(left, key=lambda blot: math.dist(blot, tool), default=tool)
             return np.array([*nearest[:2], height_m]), True
 
-        return sequel
+        return after_grasp
 
-    def _mostly_done(self) -> bool:
+    def _is_nearly_done(self) -> bool:
         return len(self._left) < _BLOTS
 
     def succeeded(self) -> bool:
