@@ -70,6 +70,9 @@ put the lime, the fig and the orange in the wok = lime in wok; fig in wok; orang
 put the lime in the wok and then put the fig on the mat = lime in wok; fig on mat
 open the drawer = open drawer sliding
 push the bottom drawer shut = close drawer(bottom) sliding
+fully open the drawer = open drawer sliding
+close the drawer all the way = close drawer sliding
+move the peg out of the tin and put it on the mat = peg(in tin) on mat
 open the fridge = open fridge hinged
 close the microwave = close microwave hinged
 open the sliding door = open sliding door sliding
@@ -109,6 +112,7 @@ def test_an_instruction_means_what_a_person_would_take_it_to(line):
         "put the pegs in the tin",
         "put the jug between the tin and the lamp",
         "move the tap to the middle of the sink",
+        "slide the peg on top of the jug",
         "open the jar",
         "open the drawer halfway",
         "clean up the desk",

@@ -30,6 +30,7 @@ _REWRITES = (
     (r"\b(?:after that|afterwards?|finally|lastly)\b|\bnext(?= ,)", "then"),
     (r"(^ ?|\bthen )(?:first(?:ly)?|next(?! to)|robot)\b", r"\1"),
     (r" first(?= ,| and| then)", ""),
+    (r"\b(?:fully|completely) (?=open|close|shut)", ""),
     (r"\bthe the\b", "the"),
     (r"\b(?:that|which)(?: is| are|'s) ", ""),
     (r"\b(?:sitting|lying|resting|standing|located) (?=on|in|at|next|near|be|to)", ""),
@@ -68,7 +69,7 @@ def plain(text: str) -> str:
     text = re.sub(r"\n\s*(?:\d+[.)] )?|^\d+[.)] ", " , ", text.strip())
     for pattern, replacement in _REWRITES:
         text = re.sub(pattern, replacement, text)
-    return re.sub(r"^(?:(?:,|and|then) )+", "", " ".join(text.split()))
+    return re.sub(r"^(?:(?:,|and|then) )+|(?: (?:,|and|then))+$", "", " ".join(text.split()))
 
 
 def split_clauses(text: str, skill_verbs: Collection[str]) -> list[Clause]:
@@ -79,7 +80,7 @@ def split_clauses(text: str, skill_verbs: Collection[str]) -> list[Clause]:
             f"{condition!r} is not understood; say only what to do, in the order to do it"
         )
     verbs = {*skill_verbs, *words.VERBS, *words.GRASPING, *words.TRAVELLING}
-    first, *others = _JOINT.split(re.sub(r"(?: (?:,|and|then))+$", "", text))
+    first, *others = _JOINT.split(text)
     parts = [first]
     for joint, part in zip(others[::2], others[1::2], strict=True):
         is_only_an_arm = not _ARM_PHRASE.sub("", f"{parts[-1]} ").strip()

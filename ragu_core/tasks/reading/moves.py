@@ -92,6 +92,8 @@ def _reading(verb: str, before: str, phrase: str, after: str) -> Move | None:
     noun = noun_of(destination)
     if phrase in _SIDES_OF and noun in words.AREAS:
         return None
+    if verb in words.PUSHING and relation == "on" and not _is_flat(destination):
+        return None  # nothing is pushed up onto a cup
     if is_table(destination):
         is_plain = all(each.kind == "any" for each in destination.qualifiers)
         if not is_plain or relation in _BESIDE or re.search("middle|cent", phrase):
@@ -123,6 +125,10 @@ def _ends_in_a_direction(verb: str, before: str, phrase: str) -> bool:
     if re.search(rf"\bto (?:the )?(?:far )?(?:{'|'.join(words.POSITIONS)})(?: \w+)?$", before):
         return True
     return phrase in ("on", "in") and bool(_PARTICLE.search(before))
+
+
+def _is_flat(place: Reference) -> bool:
+    return bool(place.pixel) or noun_of(place) in words.SUPPORTS
 
 
 def _cannot_be_there(destination: Reference) -> bool:

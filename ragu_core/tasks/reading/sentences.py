@@ -88,9 +88,13 @@ class _Reader:
 
     def _read_grasp_and_use(self, clauses: list[Clause]) -> int:
         """Reads "pick up the cup and put it in the box" as one step. Zero if it is not that."""
-        if len(clauses) < 2 or clauses[0].verb not in words.GRASPING:
+        if len(clauses) < 2:
             return 0
         grasp, use = clauses[:2]
+        # "Move the peg out of the tin and put it on the mat" begins with a grasp too.
+        is_taken_out = grasp.verb == "move" and any(splits(grasp.rest, words.SOURCES))
+        if grasp.verb not in words.GRASPING and not (is_taken_out and _is_only_a_name(grasp)):
+            return 0
         if _LET_GO.fullmatch(str(use)) and self._skilled(grasp):
             return 0
         held = self._held(grasp)
@@ -216,6 +220,7 @@ class _Reader:
         return (last,) if last and text.startswith("it") and last.form == "solid" else ()
 
     def _furniture(self, step: Step, verb: str, text: str) -> list[Step]:
+        text = re.sub(r" (?:fully|completely|all the way|again)$", "", text)
         if text == "it":
             objects = [each for each in self._last_mentioned if joint_of(each)][-1:]
         else:
@@ -311,6 +316,10 @@ def _needs_an_object(clause: Clause) -> bool:
     before = next(splits(text, {**words.PLACES, **words.GOALS}), (text,))[0]
     is_phrasal = clause.verb in ("turn", "switch", "press", "push", "plug") and bool(text)
     return bool(_PRONOUN.match(text)) or (not before and not is_phrasal)
+
+
+def _is_only_a_name(clause: Clause) -> bool:
+    return bool(read_objects(clause.rest)) and not any(splits(clause.rest, words.GOALS))
 
 
 def _is_short_for(objects: tuple[Reference, ...], held: Reference) -> bool:

@@ -95,7 +95,7 @@ CONTAINERS = _words(
     "bowl pot pan cup mug box bin basket sink drawer container jar bag bucket basin tub caddy tray "
     "compartment section microwave oven fridge refrigerator dishwasher cupboard vase glass crate "
     "carton colander strainer saucepan vessel holder trash tote toolbox lunchbox kettle pitcher "
-    "jug hamper wok"
+    "jug hamper wok can tin"
 )
 AREAS = TABLES | _words("tray rack shelf stove stovetop sink board drawer box bin bed sofa chair")
 """So wide that "the left side of" one is a part of it, and not a place beside it."""
