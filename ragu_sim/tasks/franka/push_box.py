@@ -31,7 +31,8 @@ class PushBox(ScriptedTask):
         disc(mark, "mark", (_MARK_RADIUS_M, 0.001), (0.1, 0.6, 0.25), **DRAWN_ONLY)
 
     def _lay_out(self, rng: np.random.Generator) -> None:
-        start = mark = np.zeros(2)
+        start: Floats = np.zeros(2)
+        mark = start
         while not _DISTANCE_M[0] < math.dist(start, mark) < _DISTANCE_M[1]:
             start, mark = (self._spot(rng, (0.4, 0.6), 0.24) for _ in range(2))
         self._stand("box", np.append(start, _BOX_M[2]), rng.uniform(0, 2 * np.pi))
@@ -71,5 +72,5 @@ class PushBox(ScriptedTask):
                 if self._apart_m("box", "mark") < _MARK_RADIUS_M / 2:
                     return
                 way = self._behind_box(0.0) - self._behind_box(1.0)
-                behind_m = (self._behind_box(0.0) - hand.place_m) @ way
+                behind_m = float((self._behind_box(0.0) - hand.place_m) @ way)
                 yield hand.step(self._behind_box(behind_m - 0.02), hand.yaw)
