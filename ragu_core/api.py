@@ -3,7 +3,6 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ragu_core.demos.categories import category_named
 from ragu_core.demos.named_pools import METAWORLD, open_pool
 from ragu_core.demos.pool import Pool, build_pool
 from ragu_core.demos.sources import open_data_set
@@ -18,6 +17,7 @@ from ragu_core.robot.chain import chain_of
 from ragu_core.robot.description import Robot, load_robot
 from ragu_core.robot.kinematics import Kinematics
 from ragu_core.settings import GuidanceSettings, PerceptionSettings, RetrievalSettings
+from ragu_core.tasks.skills import category_named
 
 __all__ = [
     "ActionMap",

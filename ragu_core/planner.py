@@ -8,7 +8,7 @@ from ragu_core.control.chunk import Chunk
 from ragu_core.policies.interface import Observation
 from ragu_core.retrieval.routes import Routes
 from ragu_core.robot.description import Robot
-from ragu_core.sampler import LocalSampler, Sampler
+from ragu_core.sampler import NO_BASELINES, Baselines, LocalSampler, Sampler
 from ragu_core.serving.client import RemoteSampler
 from ragu_core.settings import Settings
 
@@ -23,7 +23,7 @@ class Planner:
         """With no `sampler`, the one that the settings name."""
         self._robot, self._settings = robot, settings
         self._row_ns = round(1e9 * settings.policy.period_s(robot.period_s))
-        self.sampler = sampler or _sampler_for(robot, settings)
+        self.sampler = sampler or sampler_for(robot, settings)
         self.start(seed=0)
 
     def start(self, seed: int) -> None:
@@ -31,6 +31,7 @@ class Planner:
         self.sampler.start(seed)
         self._routes: Routes | None = None
         self._planned_ns: int | None = None
+        self._lasts_ns = 0
         self._earlier: list[Chunk] = []
         self._resumed = False
 
@@ -47,7 +48,8 @@ class Planner:
             self._resumed = self._planned_ns is not None
             return True
         # Half a period early, so that jitter does not put a plan off by a whole camera frame.
-        wait_ns = self._settings.policy.replan_s * 1e9 - self._robot.period_ns / 2
+        wait_ns = min(self._settings.policy.replan_s * 1e9, self._lasts_ns)
+        wait_ns -= self._robot.period_ns / 2
         return abs(now_ns - self._planned_ns) >= wait_ns
 
     def plan(self, observation: Observation, playing: Chunk | None = None) -> Chunk:
@@ -61,15 +63,18 @@ class Planner:
         interrupted, self._resumed, corrected = self._resumed, False, False
         if playing:
             residual = playing.residual_at(stamp_ns) * ~robot.is_gripper
-            observation = replace(
-                observation, joints=observation.joints - residual, correction=residual
+            history = tuple(
+                replace(each, joints=each.joints - residual) for each in observation.history
             )
+            joints = observation.joints - residual
+            observation = replace(observation, joints=joints, correction=residual, history=history)
             corrected = bool(playing.residual[-1, ~robot.is_gripper].any())
             interrupted |= playing.paused_until_ns > (previous_ns or stamp_ns)
         observation = replace(observation, interrupted=interrupted)
         rows = self.sampler.sample(observation, self._routes, corrected)
         inference_ns = 0 if previous_ns is None else stamp_ns - previous_ns
         row_ns = self._paced(len(rows), inference_ns)
+        self._lasts_ns = len(rows) * row_ns
         # A gripper's reading is not a command: a held object's width could read as "open".
         rows = np.vstack([np.where(robot.is_gripper, rows[0], observation.joints), rows])
         stamps_ns = stamp_ns + row_ns * np.arange(len(rows))
@@ -95,7 +100,8 @@ class Planner:
         return replace(chunk, nominal=np.einsum("ch,chd->hd", weights / weights.sum(0), rows))
 
 
-def _sampler_for(robot: Robot, settings: Settings) -> Sampler:
+def sampler_for(robot: Robot, settings: Settings, baselines: Baselines = NO_BASELINES) -> Sampler:
+    """The policy that the settings name, here or on a server."""
     if settings.hardware:
         settings.policy.require_actions()
     if settings.policy.server:
@@ -103,4 +109,6 @@ def _sampler_for(robot: Robot, settings: Settings) -> Sampler:
     from ragu_core.policies.loading import load_policy  # a client needs no torch
 
     period_s = settings.policy.period_s(robot.period_s)
-    return LocalSampler(robot, load_policy(settings.policy, robot), settings.guidance, period_s)
+    return LocalSampler(
+        robot, load_policy(settings.policy, robot), settings.guidance, period_s, baselines
+    )

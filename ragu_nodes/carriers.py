@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from ragu import msg
@@ -21,11 +21,13 @@ from ragu_runtime.events import (
     Ending,
     Force,
     Found,
+    Located,
     NewTask,
     NominalChunk,
     PathsEvent,
     Performed,
     Reply,
+    StepProgress,
     WarpedPool,
     Words,
 )
@@ -56,6 +58,28 @@ def _paths(kind: type[PathsEvent], topic: Topic) -> Carrier:
         return from_routes(event.episode, event.routes)
 
     return Carrier((topic,), to_event, to_message)
+
+
+def _to_located(node: RaguNode, message: msg.Waypoints) -> Located:
+    from ragu_nodes.route_messages import to_waypoints
+
+    return Located(message.episode, to_waypoints(node.robot, message))
+
+
+def _from_located(node: RaguNode, event: Located) -> msg.Waypoints:
+    from ragu_nodes.route_messages import from_waypoints
+
+    return from_waypoints(event.episode, event.waypoints)
+
+
+def _to_progress(node: RaguNode, message: msg.Progress) -> StepProgress:
+    from ragu_nodes.route_messages import to_progress
+
+    return StepProgress(message.episode, to_progress(message))
+
+
+def _from_progress(node: RaguNode, event: StepProgress) -> msg.Progress:
+    return msg.Progress(episode=event.episode, **asdict(event.progress))
 
 
 def _chunks(kind: type[ChunkEvent], topic: Topic) -> Carrier:
@@ -108,6 +132,8 @@ def _to_force(node: RaguNode, message: Any) -> Force:
 
 
 CARRIERS: dict[type, Carrier] = {
+    Located: Carrier((topics.WAYPOINTS,), _to_located, _from_located),
+    StepProgress: Carrier((topics.PROGRESS,), _to_progress, _from_progress),
     WarpedPool: _paths(WarpedPool, topics.WARPED_POOL),
     Candidates: _paths(Candidates, topics.CANDIDATES),
     NominalChunk: _chunks(NominalChunk, topics.CHUNK),

@@ -15,13 +15,15 @@ _TICK_S = 0.05
 class PerceptionNode(UnitNode):
     """Runs its unit on a thread of its own, so that a slow detector delays no heartbeat."""
 
+    unit_type = PerceptionUnit
+
     def __init__(self, name: str) -> None:
         super().__init__(name)
         # A detection takes a core for seconds, and no tick waits on it.
         self._worker = ThreadPoolExecutor(1, initializer=os.nice, initargs=(5,))
         self._handled: list[Future] = []
         self._ticking: Future | None = None
-        self.drive(PerceptionUnit(self.robot, self.settings))
+        self.drive(self.unit_type(self.robot, self.settings))
         self.create_timer(_TICK_S, self._tick)
 
     def deliver(self, event: object, report: bool = True) -> None:
@@ -40,12 +42,12 @@ class PerceptionNode(UnitNode):
 
 def detections(found: Found) -> msg.Detections:
     scene, views, message = found.scene, found.views, msg.Detections(episode=found.episode)
-    for name, fix in zip(scene.survey.goal.names, scene.fixes, strict=False):
-        for seen in (each for each in fix.sightings if each.camera in views):
+    for reference, estimate in scene.objects.items():
+        for seen in (each for each in estimate.sightings if each.camera in views):
             points = (seen.origin_m + seen.ray)[None] if seen.points is None else seen.points
             pixels = views[seen.camera][0].calibration.project(points)
             message.cameras.append(seen.camera)
-            message.names.append(name)
+            message.names.append(str(reference))
             message.scores.append(seen.score)
             message.boxes.extend([*pixels.min(axis=0) - 2, *pixels.max(axis=0) + 2])
     return message

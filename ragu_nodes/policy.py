@@ -2,6 +2,8 @@
 
 import time
 
+from ragu_core.planner import sampler_for
+from ragu_core.sampler import NO_BASELINES, Baselines
 from ragu_nodes.unit_node import UnitNode
 from ragu_runtime.events import NominalChunk, Reading, Tick
 from ragu_runtime.units.policy import PolicyUnit
@@ -10,10 +12,13 @@ from ragu_runtime.units.policy import PolicyUnit
 class PolicyNode(UnitNode):
     """Ticks at each reading, so that a chunk is planned from images that have just come."""
 
+    baselines: Baselines = NO_BASELINES
+
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self._ticked_s = self._inference_ms = 0.0
-        self.drive(PolicyUnit(self.robot, self.settings))
+        sampler = sampler_for(self.robot, self.settings, self.baselines)
+        self.drive(PolicyUnit(self.robot, self.settings, sampler))
 
     def figures(self) -> dict[str, object]:
         return {"inference_ms": round(self._inference_ms, 1)}

@@ -3,14 +3,16 @@
 from pathlib import Path
 
 from ragu_core.control.workspace import Workspace
-from ragu_core.demos.named_pools import pool_for
+from ragu_core.demos.named_pools import Pools
 from ragu_core.errors import InputError, unknown
 from ragu_core.files import shipped, weights_path
-from ragu_core.perception.instruction import parse_guidable_task
 from ragu_core.perception.rig import load_rig
+from ragu_core.perception.scene import arms_for
 from ragu_core.robot.description import load_robot
 from ragu_core.robot.wiring import load_wiring
 from ragu_core.settings import Settings
+from ragu_core.tasks.reading import read_task
+from ragu_core.tasks.skills import skill_named
 from ragu_nodes.graph import is_simulated
 
 
@@ -36,16 +38,27 @@ def check(settings: Settings) -> None:
         check_bag_folder(settings.record)
     if not settings.guidance.enabled:
         return
+    if settings.perception.uses_cameras:
+        _check_cameras(settings, calibrated)
+    pools = Pools(settings.retrieval)
+    named = pools.skills
+    steps = read_task(settings.task) if settings.task or is_simulated(settings) else ()
+    for step in steps:
+        arms_for(step, robot)
+    needed = [step.skill for step in steps if skill_named(step.skill).demos]
+    if named and needed and not {*named} & {*needed}:
+        raise InputError(f"the task is {needed[0]}, but retrieval.pool is {', '.join(named)}")
+    for skill in needed:
+        pools.of(skill)
+
+
+def _check_cameras(settings: Settings, calibrated: list[str]) -> None:
     if not calibrated:
         source = "the rig" if settings.hardware else settings.sim.scene
         raise InputError(f"{source} has no depth camera, which guidance needs")
     for camera in settings.perception.camera_names():
         if camera not in calibrated:
             raise unknown("calibrated camera", camera, calibrated)
-    goal = parse_guidable_task(settings.task) if settings.task or is_simulated(settings) else None
-    category = pool_for(settings.retrieval).index.category
-    if goal and goal.category != category:
-        raise InputError(f"the task is {goal.category}, but retrieval.pool is {category}")
 
 
 def refuse_simulated_parts(settings: Settings) -> None:

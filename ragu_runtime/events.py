@@ -16,7 +16,9 @@ from ragu_core.control.supervisor import Verb
 from ragu_core.errors import RaguError
 
 if TYPE_CHECKING:  # control has no use for paths, and stays light without them
+    from ragu_core.guidance.progress import Progress
     from ragu_core.retrieval.routes import Routes
+    from ragu_core.tasks.waypoints import Waypoints
 
 
 @dataclass(frozen=True)
@@ -119,6 +121,28 @@ class Found:
 
 
 @dataclass(frozen=True)
+class Located:
+    """Where the present step's work is."""
+
+    source: ClassVar[str] = "/ragu/waypoints"
+    episode: int
+    waypoints: "Waypoints"
+
+    @cached_property
+    def key(self) -> int:
+        found = self.waypoints
+        return _checksum(self.episode + _turn(found), found.points_m, found.start_m)
+
+
+@dataclass(frozen=True)
+class StepProgress:
+    """How far guidance has got with the present step."""
+
+    episode: int
+    progress: "Progress"
+
+
+@dataclass(frozen=True)
 class PathsEvent:
     """Paths for one episode."""
 
@@ -128,7 +152,7 @@ class PathsEvent:
 
     @cached_property
     def key(self) -> int:
-        return _checksum(self.episode, self.routes.paths)
+        return _checksum(self.episode + _turn(self.routes), self.routes.paths)
 
 
 class WarpedPool(PathsEvent):
@@ -181,7 +205,7 @@ class Command:
     made_ns: int = 0
 
 
-Input = Reading | PathsEvent | ChunkEvent
+Input = Reading | Located | PathsEvent | ChunkEvent
 """An event that a recording can name by its `source` and `key`."""
 
 
@@ -217,6 +241,11 @@ class Performed:
 
 def chunk_key(observed_ns: int, paused_until_ns: int, nominal: Floats, residual: Floats) -> int:
     return _checksum(observed_ns + 3 * paused_until_ns, nominal, residual)
+
+
+def _turn(step: "Routes | Waypoints") -> int:
+    """Tells apart two steps or attempts that happen to have the same geometry."""
+    return 256 * step.step + step.attempt
 
 
 def _checksum(start: int, *arrays: Floats) -> int:

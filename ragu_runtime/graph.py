@@ -19,7 +19,11 @@ from ragu_runtime.units.unit import Unit
 
 
 def build_units(
-    robot: Robot, settings: Settings, sampler: Sampler | None = None, kept: Path | None = None
+    robot: Robot,
+    settings: Settings,
+    sampler: Sampler | None = None,
+    kept: Path | None = None,
+    perception: Unit | None = None,
 ) -> dict[str, Unit]:
     """By name, in the order in which events flow through them."""
     units: list[Unit] = []
@@ -28,7 +32,7 @@ def build_units(
         from ragu_runtime.units.perception import PerceptionUnit
         from ragu_runtime.units.retrieval import RetrievalUnit
 
-        units += [PerceptionUnit(robot, settings), RetrievalUnit(robot, settings)]
+        units += [perception or PerceptionUnit(robot, settings), RetrievalUnit(robot, settings)]
     units += [PolicyUnit(robot, settings, sampler), ResidualUnit(robot, settings, kept)]
     return {unit.name: unit for unit in (*units, ControlUnit(robot, settings))}
 

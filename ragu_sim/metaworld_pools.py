@@ -12,12 +12,13 @@ from typing import Any
 
 import numpy as np
 
-from ragu_core.demos.categories import CATEGORIES, Category
+from ragu_core.demos.categories import Category
 from ragu_core.demos.named_pools import METAWORLD
 from ragu_core.demos.pool import DEFAULT_DEMOS, Pool, build_pool
 from ragu_core.demos.recording import Recording, Track
 from ragu_core.errors import RaguError, not_installed, unknown
 from ragu_core.files import shipped
+from ragu_core.tasks.skills import categories
 
 # Meta-World has no instructions; these are ours.
 _INSTRUCTIONS = {
@@ -31,6 +32,7 @@ _INSTRUCTIONS = {
     "drawer-open-v3": "open the drawer",
     "drawer-close-v3": "close the drawer",
     "door-close-v3": "close the door",
+    "push-v3": "push the puck to the goal",
 }
 _MAX_STEPS = 500
 
@@ -47,7 +49,7 @@ def simulated_pool(tasks: str) -> Pool:
 def _category(tasks: str) -> Category:
     """The one that the first of `a,b,...` belongs to."""
     instruction = _INSTRUCTIONS[_task_names(tasks)[0]]
-    return next(category for category in CATEGORIES.values() if not category.rejects(instruction))
+    return next(category for category in categories().values() if not category.rejects(instruction))
 
 
 def metaworld_recordings(tasks: str, episodes: int) -> Iterator[Recording]:

@@ -139,7 +139,7 @@ def test_a_camera_named_in_a_rig_file_locates_the_banana_through_its_distorting_
     settings = configure({"rig": str(tmp_path / "rig.yaml"), "perception.cameras": "front"})
     with watching(franka) as watcher, node_processes(settings) as processes:
         node, warped = watcher.client.node, []
-        topics.WARPED_POOL.subscribe(node, warped.append)
+        topics.WAYPOINTS.subscribe(node, warped.append)
         publishers = {
             name: Topic(name, type(message)).publisher(node) for name, message in sent.items()
         }
@@ -158,5 +158,5 @@ def test_a_camera_named_in_a_rig_file_locates_the_banana_through_its_distorting_
         for name in ("cameras", "perception"):
             processes.start_node(name)
         watcher.until(lambda: warped, START_S)
-    grasp = route_messages.to_routes(warped[0]).paths[0, 0, -1]
+    grasp = route_messages.to_waypoints(franka, warped[0]).points_m[0]
     np.testing.assert_allclose(grasp, task.banana_position(), atol=0.008)

@@ -1,16 +1,18 @@
 import numpy as np
 import pytest
 
-from ragu_core.demos.named_pools import pool_for
 from ragu_core.errors import InputError
-from ragu_core.perception.detector import Detector
-from ragu_core.perception.instruction import parse_guidable_task
-from ragu_core.perception.scene import NotFoundError, Perception
-from ragu_core.retrieval.prune import prune
+from ragu_core.perception.locator import NotFoundError
+from ragu_core.perception.scene import references_of
+from ragu_core.retrieval.retriever import Retriever
+from ragu_core.tasks.reading import read_task
+from ragu_runtime import sources
+from ragu_runtime.events import Call, Reading
 from ragu_sim.configuration import configure
 from ragu_sim.sensors import detector
 from ragu_sim.tasks.franka.catalogue import FRANKA_TASKS
 from ragu_sim.tasks.score import Score
+from ragu_tools.eval.added_error import PerceptionWithError
 
 FIVE = list(FRANKA_TASKS)[:5]
 
@@ -19,15 +21,14 @@ def first_look(task, scene, changes=None):
     settings = configure(
         {"sim.scene": scene, "perception.detector": "simulated", **(changes or {})}
     )
-    eyes = Perception(
-        task.world.robot,
-        pool_for(settings.retrieval),
-        Detector(settings.perception),
-        settings.perception,
+    robot, text = task.world.robot, task.instruction(settings.task)
+    inputs = (
+        Reading.of(sources.JOINTS, 0, task.world.joints),
+        Reading.of(sources.rgbd("external"), 0, task.rgbd("external")),
     )
-    views = {"external": (task.rgbd("external"), task.world.joints)}
-    pool = eyes.look(views, task.instruction(settings.task), task.seed).warped_pool
-    return task.waypoint_error_m(pool.paths[0, 0, -1]), prune(pool, settings.retrieval.top_k)
+    located = PerceptionWithError(robot, settings).perform(Call("look", 0, inputs, text, task.seed))
+    routes = Retriever(robot, settings.retrieval, settings.perception).candidates(located.waypoints)
+    return task.waypoint_error_m(routes.paths[0, 0, -1]), routes
 
 
 @pytest.mark.parametrize("scene", FIVE)
@@ -73,7 +74,7 @@ def test_every_wording_names_the_tasks_objects(scene):
     task = FRANKA_TASKS[scene]
     assert not {*task.wordings} & {*task.rewordings}
     for text in (*task.wordings, *task.rewordings):
-        assert parse_guidable_task(text).names == tuple(task.labels)
+        assert [each.words for each in references_of(*read_task(text))] == list(task.labels)
 
 
 @pytest.mark.parametrize("scene", FIVE)
@@ -92,7 +93,7 @@ def test_added_error_is_the_same_for_every_method_and_of_the_size_asked_for(task
             first_look(task, FIVE[1], changes)[1].paths[0, :, -1]
             for changes in (
                 {},
-                {"perception.added_error_m": 0.02},
+                {"sim.added_error_m": 0.02},
                 {"perception.added_error_m": 0.02, "retrieval.pool_size": 3},
             )
         )

@@ -6,20 +6,23 @@ from numba.core.event import install_recorder
 
 from ragu_core.demos.carries import resample
 from ragu_core.guidance.descent import descent
-from ragu_core.guidance.guidance import GaveUpError, Guidance
-from ragu_core.guidance.itinerary import Itinerary
+from ragu_core.guidance.guidance import Guidance
 from ragu_core.guidance.matching import gradient_norms, match
-from ragu_core.guidance.phases import Phase, PhaseTracker
+from ragu_core.guidance.progress import StageTracker
 from ragu_core.guidance.steering import Course, Steering, compile_kernels
-from ragu_core.planner import Planner
+from ragu_core.planner import Planner, sampler_for
 from ragu_core.policies.interface import ActionMap, Observation, integrate
 from ragu_core.retrieval.routes import Routes
 from ragu_core.retrieval.warp import warp
 from ragu_core.robot.chain import chain_of, tool_path
 from ragu_core.robot.kinematics import Kinematics
 from ragu_core.settings import GuidanceSettings
+from ragu_core.tasks.failures import GaveUpError, TimedOutError
+from ragu_core.tasks.plan import Plan
+from ragu_core.tasks.skills import skill_named
 from ragu_sim.configuration import configure
 from ragu_tools.bench.guidance import GuidanceProblem
+from ragu_tools.eval.baselines import BASELINES
 
 SECOND = 10**9
 
@@ -43,6 +46,20 @@ def straight_routes(start, grasp, heading=None):
     return Routes(np.array([paths]), heading)
 
 
+def tracker_for(routes):
+    plan = Plan(skill_named(routes.category).stages(routes), routes)
+    return StageTracker(plan, GuidanceSettings(), anchors=True)
+
+
+def stage_after(openings, commands, at_release):
+    routes = straight_routes(np.ones(3), np.zeros(3))
+    tracker = tracker_for(routes)
+    for at, gripper in enumerate(zip(openings, commands, strict=True)):
+        tool = routes.paths[0, int(at_release and at > 1), -1]
+        tracker.update(at * 300_000_000, at * 0.3, tool, gripper, may_end=True)
+    return tracker.stage.name
+
+
 def test_rows_are_spaced_along_the_path_from_its_nearest_point():
     path = np.array([[[0, 0, 0], [1, 0, 0], [1, 1, 0.0]]])
     targets = match(path, np.array([0.5, -0.2, 0.0]), np.array([0.0, 0.25, 1.0, 9.0]))
@@ -62,7 +79,7 @@ def test_the_gradient_matches_finite_differences(franka):
     numeric = np.array([[(cost(n, k) - cost(-n, k)) / 2e-6 for n in nudges] for k in range(3)])
     norms = gradient_norms(tool, scale, targets)
     np.testing.assert_allclose(norms, np.linalg.norm(numeric, axis=1), rtol=1e-6)
-    ours = descent(chain, rows, scale, (targets[0], np.full(4, np.nan), 0.0), False)
+    ours = descent(chain, rows, scale, (targets[0], np.full(4, np.nan), 0.0, np.ones(6)), False)
     np.testing.assert_allclose(ours.ravel(), numeric[0], atol=1e-8)
 
 
@@ -83,7 +100,7 @@ def test_zero_guidance_reproduces_the_base_policy_exactly(tasks, franka, pool, m
     )
 
     def chunks(settings):
-        planner = Planner(franka, settings)
+        planner = Planner(franka, settings, sampler_for(franka, settings, BASELINES))
         planner.set_candidates(routes)
         return [planner.plan(replace(seen, stamp_ns=i * SECOND)).nominal for i in range(4)]
 
@@ -164,38 +181,31 @@ def test_a_policy_that_lingers_at_the_waypoint_is_made_to_grasp(franka):
 @pytest.mark.parametrize(
     ("openings", "at_release", "last"),
     [
-        ([1, 1, 0.6, 0.35, 0.35], False, Phase.CARRY),
-        ([1, 0.6, 0.2, 0.0], False, Phase.REACH),
-        ([1, 0.6, 0.2, 0.0, 0.4], False, Phase.REACH),
-        ([1, 0.35, 0.35, 0.35, 0.35, 0.35, 0.0], True, Phase.REACH),
-        ([1, 0.35, 0.35, 0.35, 0.35, 0.35, 0.8], False, Phase.REACH),
-        ([1, 0.35, 0.35, 0.35, 0.35, 0.35, 0.8], True, Phase.DONE),
+        ([1, 1, 0.6, 0.35, 0.35], False, "carry"),
+        ([1, 0.6, 0.2, 0.0], False, "reach"),
+        ([1, 0.6, 0.2, 0.0, 0.4], False, "reach"),
+        ([1, 0.35, 0.35, 0.35, 0.35, 0.35, 0.0], True, "reach"),
+        ([1, 0.35, 0.35, 0.35, 0.35, 0.35, 0.8], False, "reach"),
+        ([1, 0.35, 0.35, 0.35, 0.35, 0.35, 0.8], True, "retreat"),
     ],
 )
 def test_the_phase_follows_what_is_in_the_gripper(openings, at_release, last):
-    tracker = PhaseTracker()
-    phases = [
-        tracker.update(i * 300_000_000, value, at_release) for i, value in enumerate(openings)
-    ]
-    assert phases[-1] == last
+    assert stage_after(openings, [None] * len(openings), at_release) == last
 
 
 @pytest.mark.parametrize(
     ("openings", "commands", "last"),
     [
-        ([0.85] * 6, [0.85] * 6, Phase.REACH),
-        ([1, 0.8, 0.6, 0.6, 0.6], [1, 0.6, 0.6, 0.6, 0.6], Phase.REACH),
-        ([0.85, 0.4, 0.4], [0.85, 0, 0], Phase.CARRY),
-        ([1, *[0.93] * 6], [1, *[0] * 6], Phase.CARRY),
-        ([1, 0.5, *[0.03] * 5], [1, *[0] * 6], Phase.CARRY),
+        ([0.85] * 6, [0.85] * 6, "reach"),
+        ([1, 0.8, 0.6, 0.6, 0.6], [1, 0.6, 0.6, 0.6, 0.6], "reach"),
+        ([0.85, 0.4, 0.4], [0.85, 0, 0], "carry"),
+        ([1, *[0.93] * 6], [1, *[0] * 6], "carry"),
+        ([1, 0.5, *[0.03] * 5], [1, *[0] * 6], "carry"),
     ],
     ids=["starts ajar", "narrows on the way", "closes from ajar", "wide object", "thin object"],
 )
 def test_a_grasp_is_a_closing_that_was_commanded_and_met_something(openings, commands, last):
-    tracker = PhaseTracker()
-    for at, (opening, told) in enumerate(zip(openings, commands, strict=True)):
-        phase = tracker.update(at * 300_000_000, opening, False, told)
-    assert phase == last
+    assert stage_after(openings, commands, at_release=False) == last
 
 
 @pytest.mark.parametrize(("gap_s", "interrupted"), [(10, False), (1, True)])
@@ -216,6 +226,19 @@ def test_guidance_gives_up_on_grasps_that_keep_holding_nothing(franka):
             seen = Observation(at * SECOND, joints, {}, "", commanded=joints)
             guidance.sample(Stubborn(1), seen, np.random.default_rng(0))
     assert at == 11
+
+
+def test_a_step_that_never_ends_times_out_but_not_while_the_arm_is_stopped(franka):
+    tool, settings = (
+        Kinematics(franka).tool_position(franka.home),
+        GuidanceSettings(step_timeout_s=5),
+    )
+    guidance = Guidance(franka, settings, straight_routes(tool, tool - 0.2), 0.1)
+    with pytest.raises(TimedOutError, match="still at its reach after 5 s"):
+        for at in range(20):
+            seen = Observation(at * SECOND, franka.home, {}, "", interrupted=at <= 10)
+            guidance.sample(Stubborn(1), seen, np.random.default_rng(0))
+    assert at == 16
 
 
 def test_the_tube_is_as_wide_as_the_waypoint_is_uncertain(franka):
@@ -315,9 +338,9 @@ def test_an_idle_hand_keeps_its_squeeze_whatever_the_policy_says(aloha):
 def test_the_second_phase_starts_where_the_grasp_really_was(category, end_moves_by):
     grasp, off = np.array([0.5, 0, 0.05]), np.array([0.02, -0.03, 0.01])
     routes = replace(straight_routes(grasp + 0.2, grasp), category=category)
-    itinerary = Itinerary(routes, GuidanceSettings())
-    itinerary.update(0, grasp + off, opening=0.5, may_end=False)
-    moved = itinerary.paths()[0] - routes.paths[0, 1]
+    tracker = tracker_for(routes)
+    tracker.update(0, 0.0, grasp + off, (0.5, None), may_end=False)
+    moved = tracker.paths()[0] - routes.paths[0, 1]
     np.testing.assert_allclose(moved[[0, -1]], [off, off * end_moves_by], atol=1e-12)
 
 
@@ -345,7 +368,9 @@ def test_replay_follows_the_demo_with_no_policy_and_attract_ignores_it(
     tool = Kinematics(franka).tool_position(franka.home)
     detour = resample(tool + np.array([[0, 0, 0], [0, 0.1, 0], [0.1, 0, 0]]))
     settings = configure({"guidance.weight": 300}, method=method).guidance
-    guidance = Guidance(franka, settings, Routes(np.array([[detour, detour]])), 0.1)
+    guidance = BASELINES[settings.baseline](
+        franka, settings, Routes(np.array([[detour, detour]])), 0.1
+    )
     policy = None if follows_the_demo else Stubborn(1)
     rows = guidance.sample(policy, Observation(0, franka.home, {}, ""), np.random.default_rng(0))
     x, y, _ = (tool_path(chain_of(franka), rows).positions - tool).max(axis=0)

@@ -10,11 +10,13 @@ import transformers
 from ragu_core.errors import InputError, RaguError
 from ragu_core.perception import models
 from ragu_core.perception.detector import Detector
-from ragu_core.perception.instruction import Goal, parse_guidable_task
+from ragu_core.perception.locating import camera_locator
+from ragu_core.perception.locator import NotFoundError
 from ragu_core.perception.masking import robot_mask
-from ragu_core.perception.scene import NotFoundError, Perception
+from ragu_core.perception.scene import Perception
 from ragu_core.robot.kinematics import Kinematics
 from ragu_core.settings import PerceptionSettings
+from ragu_core.tasks.reading import read_task
 from ragu_sim.configuration import configure
 
 TASK = "put the banana in the bowl"
@@ -22,9 +24,9 @@ BOTH = ("external", "side")
 
 
 @pytest.fixture(scope="module")
-def perception(franka, pool):
+def perception(franka):
     settings = configure({"perception.cameras": "external, side"}).perception
-    return Perception(franka, pool, Detector(settings), settings)
+    return Perception(franka, camera_locator(settings, franka), settings)
 
 
 @pytest.fixture
@@ -38,8 +40,16 @@ def views(task, cameras=("external",), **changes):
     }
 
 
+def look(perception, seen, text):
+    return perception.look(read_task(text), seen, seen["external"][1])
+
+
+def refresh(perception, scene, seen):
+    return perception.refresh(scene, seen, seen["external"][1])
+
+
 def assert_found(scene, task, within_m=0.025):
-    grasp, release = scene.warped_pool.paths[0, :, -1]
+    grasp, release = scene.waypoints.points_m
     assert np.linalg.norm(grasp - task.banana_position()) < within_m
     assert np.linalg.norm((release - task.bowl_position())[:2]) < within_m
     assert 0.07 < release[2] < 0.14
@@ -50,9 +60,9 @@ def assert_found(scene, task, within_m=0.025):
 )
 def test_the_real_detector_finds_the_grasp_and_the_release(perception, task, seed, shift):
     task.reset(seed, shift)
-    scene = perception.look(views(task), TASK)
+    scene = look(perception, views(task), TASK)
     assert_found(scene, task)
-    assert abs(np.cos(scene.warped_pool.grasp_heading_rad - task.banana_yaw())) < 0.3
+    assert abs(np.cos(scene.waypoints.grasp_heading_rad - task.banana_yaw())) < 0.3
 
 
 def test_the_mask_covers_the_robot_and_nothing_else(task, franka):
@@ -67,18 +77,18 @@ def test_the_mask_covers_the_robot_and_nothing_else(task, franka):
 def test_what_is_not_there_is_not_found(perception, task):
     task.reset(0, "camera")
     with pytest.raises(NotFoundError, match="no cup found"):
-        perception.look(views(task), "put the banana in the cup")
+        look(perception, views(task), "put the banana in the cup")
     with pytest.raises(NotFoundError, match="depth image shows nothing"):
-        perception.look(views(task, depth_m=np.zeros((480, 640), "f4")), TASK)
+        look(perception, views(task, depth_m=np.zeros((480, 640), "f4")), TASK)
     with pytest.raises(InputError, match="did you mean 'banana'"):
-        perception.look(views(task), "put the bananna in the bowl")
+        look(perception, views(task), "put the bananna in the bowl")
 
 
 def test_a_blocked_camera_is_survived(perception, task):
     task.reset(0, "camera-blocked")
-    scene = perception.look(views(task, BOTH), TASK)
+    scene = look(perception, views(task, BOTH), TASK)
     assert_found(scene, task)
-    assert [len(fix.sightings) for fix in scene.fixes] == [1, 1]
+    assert [len(fix.sightings) for fix in scene.objects.values()] == [1, 1]
 
 
 def test_views_that_agree_are_fused_and_one_that_does_not_is_dropped(perception, task):
@@ -91,20 +101,18 @@ def test_views_that_agree_are_fused_and_one_that_does_not_is_dropped(perception,
         replace(frame, calibration=replace(frame.calibration, base_from_camera=bumped)),
         joints,
     )
-    scene = perception.look(seen, TASK)
+    scene = look(perception, seen, TASK)
     assert_found(scene, task, within_m=0.015)
-    assert {sighting.camera for sighting in scene.fixes[0].sightings} == set(BOTH)
+    assert {sighting.camera for sighting in scene.layout.found["banana"].sightings} == set(BOTH)
 
 
 def test_two_cameras_with_no_depth_triangulate_less_surely_and_one_cannot(perception, task):
     task.reset(2, "camera")
-    scene = perception.look(views(task, BOTH, depth_m=None), TASK)
+    scene = look(perception, views(task, BOTH, depth_m=None), TASK)
     assert_found(scene, task, within_m=0.035)
-    assert (
-        scene.warped_pool.sigmas_m[0] > perception.look(views(task), TASK).warped_pool.sigmas_m[0]
-    )
+    assert scene.waypoints.sigmas_m[0] > look(perception, views(task), TASK).waypoints.sigmas_m[0]
     with pytest.raises(NotFoundError, match="two cameras"):
-        perception.look(views(task, depth_m=None), TASK)
+        look(perception, views(task, depth_m=None), TASK)
 
 
 def test_pointing_finds_what_no_detector_names(perception, task):
@@ -112,48 +120,48 @@ def test_pointing_finds_what_no_detector_names(perception, task):
     calibration = task.world.cameras.true_calibration("external", (640, 480))
     spot = np.array([0.75, 0.0, 0.0])
     (a, b), (c, d) = calibration.project(np.array([task.banana_position(), spot])).astype(int)
-    scene = perception.look(views(task), f"put the thing at {a},{b} on the spot at {c}, {d}")
-    np.testing.assert_allclose(scene.fixes[0].point_m, task.banana_position(), atol=0.02)
-    np.testing.assert_allclose(scene.fixes[1].point_m, [0.75, 0, 0.035], atol=0.025)
+    scene = look(perception, views(task), f"put the thing at {a},{b} on the spot at {c}, {d}")
+    np.testing.assert_allclose(scene.waypoints.points_m[0], task.banana_position(), atol=0.02)
+    np.testing.assert_allclose(scene.waypoints.points_m[1], [0.75, 0, 0.035], atol=0.025)
     with pytest.raises(InputError, match="outside the image"):
-        perception.look(views(task), "put the thing at 900,10 in the bowl")
+        look(perception, views(task), "put the thing at 900,10 in the bowl")
 
 
 def test_the_pool_is_warped_again_when_an_object_moves_and_only_then(perception, task):
     task.reset(0, "camera")
-    scene = perception.look(views(task), TASK)
-    assert perception.refresh(scene, views(task)) is scene
+    scene = look(perception, views(task), TASK)
+    assert refresh(perception, scene, views(task)) is scene
     away = task.banana_position() - task.bowl_position()
     task.world.data.joint("banana").qpos[:2] += 0.1 * away[:2] / np.linalg.norm(away[:2])
     task.world.refresh()
-    scene = perception.refresh(scene, views(task))
+    scene = refresh(perception, scene, views(task))
     assert_found(scene, task)
 
     task.world.data.joint("banana").qpos[2] = -0.3
     task.world.refresh()
-    lost = perception.refresh(scene, views(task))
+    lost = refresh(perception, scene, views(task))
     assert "no banana found" in lost.problem
-    assert lost.warped_pool.searching
-    np.testing.assert_allclose(lost.warped_pool.paths[0, 0, -1], scene.first_seen_from_m)
-    assert perception.refresh(lost, views(task)).warped_pool is lost.warped_pool
+    assert lost.waypoints.searching
+    np.testing.assert_allclose(lost.waypoints.points_m[0], scene.first_seen_from_m)
+    assert refresh(perception, lost, views(task)).waypoints is lost.waypoints
 
 
 def test_a_moved_object_leaves_no_obstacle_behind_and_a_hidden_one_does(perception, task):
     def highest_m(scene, place):
-        points = scene.survey.standing
+        points = scene.layout.found.standing
         return points[np.linalg.norm(points[:, :2] - place[:2], axis=1) < 0.02, 2].max(initial=0)
 
     task.reset(0, "camera")
-    scene, before = perception.look(views(task), TASK), task.banana_position().copy()
+    scene, before = look(perception, views(task), TASK), task.banana_position().copy()
     assert highest_m(scene, before) > 0.02
     away = before - task.bowl_position()
     task.world.data.joint("banana").qpos[:2] += 0.15 * away[:2] / np.linalg.norm(away[:2])
     task.world.refresh()
     frame = task.rgbd("external")
-    rim = scene.fixes[1].sightings[0].points
+    rim = scene.layout.found["bowl"].sightings[0].points
     (left, top), (right, bottom) = np.quantile(frame.calibration.project(rim), [0, 1], axis=0)
     frame.depth_m[int(top) : int(bottom), int(left) : int(right)] = 0
-    scene = perception.refresh(scene, {"external": (frame, task.world.joints)})
+    scene = refresh(perception, scene, {"external": (frame, task.world.joints)})
     assert highest_m(scene, before) == 0
     assert highest_m(scene, rim[rim[:, 2].argmax()]) > 0.04
 
@@ -235,47 +243,3 @@ def test_grounding_dino_scores_each_name_as_its_own_post_processing_does(tmp_pat
         assert detection.score == pytest.approx(scores.max().item(), abs=1e-5)
         box = theirs["boxes"][scores.argmax()].detach().numpy()
         np.testing.assert_allclose(detection.box, box.clip(0, [320, 256] * 2), atol=0.01)
-
-
-@pytest.mark.parametrize(
-    ("text", "goal"),
-    [
-        ("Put the banana in the bowl.", ("pick-and-place", "banana", "bowl")),
-        ("place a banana into the bowl, please", ("pick-and-place", "banana", "bowl")),
-        ("PICK THE RED CUP UP AND PLACE IT ON THE TRAY", ("pick-and-place", "red cup", "tray")),
-        ("push the oven door shut", ("close", "oven")),
-        ("open the top drawer", ("open", "top drawer")),
-        ("wipe the table with the sponge", ("wipe", "sponge", "table")),
-    ],
-)
-def test_a_task_gives_its_category_and_objects(text, goal):
-    assert parse_guidable_task(text) == Goal(*goal)
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "",
-        "dance",
-        "close the door at 10,10",
-        "put the cup in the cup",
-        "put the knife next to the toaster",
-        "put the cup in front of the laptop",
-        "move the cup to the right",
-        "put the white bowl to the right of the plate",
-        "put the towel on the table into the box",
-        "pick up the black bowl on the stove and place it on the plate",
-        "put the banana in the bowl and then put the apple on the plate",
-        "put the apple and the pear in the bowl",
-        "open the top drawer and put the bowl inside",
-        "close the drawer",
-        "open the microwave",
-        pytest.param("put " * 10**5, id="long"),
-    ],
-)
-def test_a_task_that_cannot_be_guided_says_why(text):
-    with pytest.raises(
-        InputError,
-        match=r"say it like|longer than|to be named|one task at a time|only a? ?(drawer|that)",
-    ):
-        parse_guidable_task(text)

@@ -28,7 +28,7 @@ def test_a_detection_that_hangs_delays_no_heartbeat_and_its_late_answer_is_dropp
         rclpy.init(args=[])
         node, ours, pools = PerceptionNode("perception"), watcher.client.node, []
         ours.executor.add_node(node)
-        topics.WARPED_POOL.subscribe(ours, pools.append)
+        topics.WAYPOINTS.subscribe(ours, pools.append)
         episodes, joints = topics.EPISODE.publisher(ours), topics.JOINT_STATES.publisher(ours)
         frames = topics.rgbd("external").publisher(ours)
 

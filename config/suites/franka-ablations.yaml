@@ -3,7 +3,7 @@ tasks: [franka/banana-in-bowl, franka/shelf-to-plate, franka/open-drawer, franka
 shifts: [camera]
 methods: [ragu]
 episodes: 40
-settings: {perception.detector: simulated, perception.added_error_m: 0.015}
+settings: {perception.detector: simulated, sim.added_error_m: 0.015}
 variants:
   everything: {}
   smallest distance: {guidance.select: distance}

@@ -3,7 +3,7 @@ tasks: [franka/banana-in-bowl, franka/shelf-to-plate, franka/open-drawer, franka
 shifts: [camera]
 seed: 500000
 episodes: 10
-settings: {perception.detector: simulated, perception.added_error_m: 0.015}
+settings: {perception.detector: simulated, sim.added_error_m: 0.015}
 tables:
   - title: ragu-paper
     methods: [ragu-paper]

@@ -10,7 +10,7 @@ tables:
   - title: Baselines and waypoint error
     shifts: [camera]
     methods: [ragu, ragu-paper, attract, replay]
-    grid: {perception.added_error_m: [0.0, 0.015, 0.03]}
+    grid: {sim.added_error_m: [0.0, 0.015, 0.03]}
   - title: The milder shifts
     shifts: [layout, object, background, wording]
     methods: [base, ragu]
@@ -25,5 +25,5 @@ tables:
     shifts: [camera]
     methods: [ragu, replay]
     settings: {perception.detector: facebook/detr-resnet-50}
-    grid: {perception.added_error_m: [0.0, 0.015, 0.03]}
+    grid: {sim.added_error_m: [0.0, 0.015, 0.03]}
     episodes: 54

@@ -35,4 +35,4 @@ tables:
     settings:
       policy.checkpoint: "bundled:gr1-wrist-cameras"
       guidance.handover_m: 0.13
-      perception.added_error_m: 0.03
+      sim.added_error_m: 0.03

@@ -10,41 +10,32 @@ from ragu_core.demos.recording import Track
 
 _DENSE_POINTS = 200
 _STRAIGHT_M = 0.015
-_ON_SURFACE_M = 0.02
 _FIST_WITHIN_M = 0.1
 
 
-def pulls(track: Track) -> list[Floats]:
-    """The handle is where it was grasped or, if it was hooked, where the arm turned back."""
-    points = resample(track.fingertips_m, _DENSE_POINTS)
-    turn = _furthest(points)
-    return _grasped(track) or _cut(points, turn, turn + _straight_run(points[turn:]))
+def dense(track: Track) -> Floats:
+    """(N, 3) the track's fingertips, evenly spaced."""
+    return resample(track.fingertips_m, _DENSE_POINTS)
 
 
 def pushes(track: Track) -> list[Floats]:
     """The push is the last straight run before the arm is furthest from where it began."""
-    points = resample(track.fingertips_m, _DENSE_POINTS)
-    end = _furthest(points)
-    return _grasped(track) or _cut(points, end - _straight_run(points[end::-1]), end)
+    points = dense(track)
+    end = furthest(points)
+    return grasped(track) or cut(points, end - straight_run(points[end::-1]), end)
 
 
-def wipes(track: Track) -> list[Floats]:
-    """The stroke runs from the first time on the surface to the last."""
-    points = resample(track.fingertips_m, _DENSE_POINTS)
-    low = np.flatnonzero(points[:, 2] < points[:, 2].min() + _ON_SURFACE_M)
-    return _cut(points, int(low[0]), int(low[-1]))
-
-
-def _grasped(track: Track) -> list[Floats]:
+def grasped(track: Track) -> list[Floats]:
     """Fingers that close before the arm has gone anywhere are a fist, and hold nothing."""
     return [path for path in carries(track) if math.dist(path[0, 0], path[0, -1]) > _FIST_WITHIN_M]
 
 
-def _furthest(points: Floats) -> int:
+def furthest(points: Floats) -> int:
+    """The index of the point furthest from the first."""
     return int(np.linalg.norm(points - points[0], axis=1).argmax())
 
 
-def _straight_run(points: Floats) -> int:
+def straight_run(points: Floats) -> int:
     """The index of the first corner, found by splitting at the point furthest from the chord."""
     end = len(points) - 1
     while end > 1:
@@ -56,7 +47,8 @@ def _straight_run(points: Floats) -> int:
     return end
 
 
-def _cut(points: Floats, contact: int, end: int) -> list[Floats]:
+def cut(points: Floats, contact: int, end: int) -> list[Floats]:
+    """One demo whose stroke runs between two indices, or none if that is too short."""
     stroke = points[contact : end + 1]
     if contact < 1 or np.linalg.norm(stroke - stroke[0], axis=1).max() < MIN_CARRY_M:
         return []

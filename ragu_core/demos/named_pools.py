@@ -9,14 +9,38 @@ from ragu_core.demos.pool import Pool
 from ragu_core.errors import InputError
 from ragu_core.files import cache_folder, shipped
 from ragu_core.settings import RetrievalSettings
+from ragu_core.tasks.skills import category_named
 
 METAWORLD = "metaworld:"
 
 
-def pool_for(settings: RetrievalSettings) -> Pool:
-    """The pool that the settings name, or the part of it that they draw."""
-    pool = open_pool(settings.pool)
-    return pool.drawn(settings.pool_size, settings.pool_draw) if settings.pool_size else pool
+class Pools:
+    """The demos of each skill: a pool that the settings name, or else the one that ships."""
+
+    def __init__(self, settings: RetrievalSettings) -> None:
+        """Opens the named pools at once, so that a bad one is reported before anything moves."""
+        self._settings = settings
+        self._pools: dict[str, Pool] = {}
+        for name in settings.pool_names():
+            pool = open_pool(name)
+            skill = category_named(pool.index.category).name
+            if skill in self._pools:
+                raise InputError(f"retrieval.pool names two {skill} pools; keep one")
+            self._pools[skill] = self._drawn(pool)
+
+    @property
+    def skills(self) -> list[str]:
+        """Those whose pools are open."""
+        return list(self._pools)
+
+    def of(self, skill: str) -> Pool:
+        if skill not in self._pools:
+            self._pools[skill] = self._drawn(open_pool(category_named(skill).shipped))
+        return self._pools[skill]
+
+    def _drawn(self, pool: Pool) -> Pool:
+        size, seed = self._settings.pool_size, self._settings.pool_draw
+        return pool.drawn(size, seed) if size else pool
 
 
 def open_pool(name: str) -> Pool:

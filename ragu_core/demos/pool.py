@@ -9,7 +9,7 @@ import numpy as np
 
 from ragu_core.arrays import Floats
 from ragu_core.demos.carries import MIN_CARRY_M, MIN_CLOSURE, PATH_POINTS, looks_reversed
-from ragu_core.demos.categories import PICK_AND_PLACE, Category
+from ragu_core.demos.categories import Category
 from ragu_core.demos.recording import Recording, Track
 from ragu_core.errors import InputError
 from ragu_core.schema import Record
@@ -161,6 +161,6 @@ def _paths_or_reason(tracks: list[Track], category: Category) -> list[Floats] | 
             return _REVERSED
         if category.lifts and not used:
             return f"the gripper never moves by {MIN_CLOSURE:g}; it must run from 0 to 1"
-    what = "grasp carries an object" if category.name == PICK_AND_PLACE.name else "stroke runs"
+    what = "grasp carries an object" if category.lifts else "stroke runs"
     paths = [path for track in tracks for path in category.cut(track)]
     return paths or f"no {what} {100 * MIN_CARRY_M:g} cm or more"

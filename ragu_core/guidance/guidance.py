@@ -1,250 +1,287 @@
-"""Guidance over an episode: the candidate followed, its slack, whose turn it is, the gripper."""
+"""Guiding a policy's chunks through a task: one step's plan after another."""
 
+from abc import ABC, abstractmethod
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
 from ragu_core.arrays import Floats
-from ragu_core.errors import InputError, RaguError
-from ragu_core.guidance.gripping import GripperGate
-from ragu_core.guidance.handover import Handover, Zone
-from ragu_core.guidance.itinerary import Itinerary
-from ragu_core.guidance.phases import Phase
-from ragu_core.guidance.replay import Replay
+from ragu_core.errors import InputError
+from ragu_core.guidance.authority import Authority
+from ragu_core.guidance.progress import Progress, StageTracker
 from ragu_core.guidance.steering import Course, Steering
-from ragu_core.guidance.turns import Turns
 from ragu_core.policies.interface import Observation, Policy
-from ragu_core.retrieval.routes import USUAL_SIGMA_M, Routes
+from ragu_core.retrieval.routes import Routes
 from ragu_core.robot.chain import ToolPath, chain_of, tool_path
 from ragu_core.robot.description import Robot
 from ragu_core.settings import GuidanceSettings
+from ragu_core.tasks.failures import GaveUpError, TimedOutError
+from ragu_core.tasks.plan import Plan, going_back
+from ragu_core.tasks.skills import skill_named
 
-_NEAR_M = 0.07
-_WATCHED_WITHIN = 1.5  # handover radii
-_ARRIVED_M = 0.008
-_DOUBT = (0.5, 3.0)  # the least and the most that uncertainty scales the slack by
 _WRIST_MARGIN_RAD = 0.05
 _WIDE_OPEN = 0.98
+_TURN_AHEAD_M = 0.08
 
 
-class GaveUpError(RaguError):
-    """Guidance has tried as often as it may."""
+class PlanFollower(ABC):
+    """Keeps track of the steps and stages of one episode. A subclass says how to steer."""
 
-
-class Guidance:
-    """Guides a policy's chunks over one episode, along the routes of one task."""
-
-    chosen: int | None
-    trusted: bool
-    """Whether the last chunk was handed over to the policy, unsteered."""
+    anchors = False
+    """Whether the stage after a grasp starts from where the fingers really closed."""
 
     def __init__(
         self, robot: Robot, settings: GuidanceSettings, routes: Routes, period_s: float
     ) -> None:
         """`period_s` is the time between the policy's rows."""
-        if routes.arm >= len(robot.arms):
-            raise InputError(f"the paths are for arm {routes.arm}, which {robot.name} has not")
-        self._robot, self._settings, self._period_s = robot, settings, period_s
-        self._chain, self._arm = chain_of(robot, routes.arm), robot.arms[routes.arm]
-        self._idle = _other_arms(robot, routes.arm)
-        self._itinerary = Itinerary(routes, settings)
-        self._idle_at: Floats | None = None
+        self.robot, self.settings, self.period_s = robot, settings, period_s
+        self._began_at: Floats | None = None
         self._last: tuple[int, Floats] | None = None
-        self._running_ns = self._misses = 0
-        self._replay: Replay | None = None
-        self._is_gripping = self._policy_grasped = self._policy_missed = False
-        self._try_afresh()
+        self._begin(routes)
 
     def follow(self, routes: Routes) -> None:
-        """Carry on in the same phase, along new routes if an object has moved."""
-        before = self._itinerary.routes
-        if routes is not before and not np.array_equal(routes.paths, before.paths):
-            self._itinerary.routes, self._itinerary.moved_by_m = routes, None
-            self._try_afresh()
+        """Routes for another step or attempt begin it. Others are for objects that have moved, and
+        are followed from the same stage."""
+        before = self.routes
+        if (routes.step, routes.attempt) != (before.step, before.attempt):
+            self._begin(routes)
+        elif routes is not before and not np.array_equal(routes.paths, before.paths):
+            self.routes, self.chosen = routes, None
+            self.tracker.replan(self._plan())
+            self.replanned()
 
-    def _try_afresh(self) -> None:
-        self.chosen, self.trusted = None, False
-        self._turns = Turns(self._settings.patience_s)
-        category, opening = self._itinerary.category, self._itinerary.opening
-        work = "grip" if category.lifts or opening else "wipe" if category.grasps else "push"
-        self._handover = Handover(work, opening, self._period_s)
-        self._gate = GripperGate(self._settings.gripper_timeout_s)
+    @property
+    def progress(self) -> Progress:
+        return self.tracker.progress
 
     def sample(
         self, policy: Policy, seen: Observation, rng: np.random.Generator, corrected: bool = False
     ) -> Floats:
-        """The policy's chunk (H, D), guided.
+        """The policy's chunk (H, D), guided. `corrected`: an operator's correction is in effect.
 
-        While an operator's correction is in effect the policy gets no slack: it would see the
-        correction through its cameras as an error, and steer it out again.
+        Raises `GaveUpError` or `TimedOutError`. Once the step is done, the tool stays where its
+        last stage left it.
         """
-        settings, itinerary = self._settings, self._itinerary
-        here = tool_path(self._chain, seen.joints[None])
-        self._update(seen, here.positions[0])
-        watches_policy = corrected and self._anchor_correction(seen, here)
-        if self._handover.trusted and self._handover.work != "grip":
-            corrected = False  # a stroke has no one spot to take over from the policy
-        insists = self._turns.insists or settings.replay or (corrected and settings.patience_s > 0)
-        course = self._course(here, seen.joints, insists)
-        if self._is_gripping and not insists:
-            rows, self.trusted = policy.sample(seen, rng), True
-        elif settings.replay:
-            arm = itinerary.routes.arm
-            self._replay = self._replay or Replay(self._robot, arm, seen.joints, self._period_s)
-            rows, self.chosen = self._replay.rows(course, seen.joints, settings.speed_m_s), 0
+        seen = replace(seen, instruction=self.routes.instruction or seen.instruction)
+        if self._began_at is None:
+            self._began_at = seen.joints
+            self.tracker.replan(self._plan())
+        here = tool_path(self.chain, seen.joints[None])
+        self._track(seen, here.positions[0])
+        if self.tracker.stage.paths is None:
+            rows = policy.sample(seen, rng)
         else:
-            kept = self.chosen if settings.keep_candidate else None
-            zone = self._zone(course.tool_m) if watches_policy or not insists else None
-            steering = Steering(self._chain, settings, course, self._period_s, kept)
-            if zone:
-                steering.trusts = partial(self._judge, zone, may_take_over=not insists)
-            rows = policy.sample(seen, rng, steering)
-            self.chosen, self.trusted = steering.chosen, steering.trusted
-            if not (zone and watches_policy):
-                self._handover.trusted = self.trusted
-        if settings.weight and settings.hold_other_arms:
-            rows[:, self._idle] = self._held_still(seen, rows[0])[self._idle]
-        if settings.weight and settings.gripper_radius_m and not self.trusted:
-            self._work_gripper(rows, course.paths[0, -1], insists, self._running_ns)
+            rows = self.steered(policy, seen, rng, here, corrected)
+            if self.settings.weight and self.settings.hold_other_arms:
+                rows[:, self._idle] = self._held_still(seen, rows[0])[self._idle]
         self._last = seen.stamp_ns, rows
         return rows
 
-    def _judge(self, zone: Zone, positions: Floats, plan: Floats, may_take_over: bool) -> bool:
-        is_sure = self._handover.judge(positions, plan[:, self._arm.gripper_index], zone)
-        return is_sure and may_take_over
+    @abstractmethod
+    def steered(
+        self,
+        policy: Policy,
+        seen: Observation,
+        rng: np.random.Generator,
+        here: ToolPath,
+        corrected: bool,
+    ) -> Floats:
+        """(H, D) a chunk for the tracker's stage. `here` is the tool now."""
 
-    def _anchor_correction(self, seen: Observation, here: ToolPath) -> bool:
-        """A correction is meant from where the policy was going, so once the policy is sure of a
-        spot, the waypoint moves there. Returns whether it has yet to be."""
-        itinerary, handover = self._itinerary, self._handover
-        is_settled = itinerary.moved_by_m is not None or not self._settings.correct_from_policy
-        if is_settled or handover.work != "grip":
-            return False
-        if not handover.trusted or handover.spot_m is None:
-            return True
-        moved_by_m = handover.spot_m - itinerary.paths()[0, -1]
-        if seen.correction is not None and not self.trusted:
-            # A policy that has seen the correction may have aimed off by any share of it.
-            offset = here.jacobians[0, :3] @ seen.correction
-            share = -(moved_by_m @ offset) / max(offset @ offset, 1e-12)
-            moved_by_m = moved_by_m + np.clip(share, 0, 1) * offset
-        itinerary.moved_by_m = moved_by_m
-        return False
+    def may_end(self) -> bool:
+        """Whether a stage may end on reaching its goal."""
+        return True
 
-    def _held_still(self, seen: Observation, first_row: Floats) -> Floats:
-        """(D,) where the arms were at the start, with their grippers as they had been told. To
-        command a gripper's own reading would end its squeeze."""
-        if self._idle_at is None:
-            told = np.minimum(seen.joints, first_row) if seen.commanded is None else seen.commanded
-            is_ajar = self._robot.is_gripper & (seen.joints < _WIDE_OPEN)
-            self._idle_at = np.where(is_ajar, np.clip(told, 0, 1), seen.joints)
-        return self._idle_at
+    def begun(self) -> None:  # noqa: B027
+        """Called when a step begins."""
+
+    def replanned(self) -> None:  # noqa: B027
+        """Called when its paths change."""
+
+    def _begin(self, routes: Routes) -> None:
+        robot = self.robot
+        if routes.arm >= len(robot.arms):
+            raise InputError(f"the paths are for arm {routes.arm}, which {robot.name} has not")
+        self.routes, self.arm, self.chain = (
+            routes,
+            robot.arms[routes.arm],
+            chain_of(robot, routes.arm),
+        )
+        self.tracker = StageTracker(self._plan(), self.settings, self.anchors)
+        self.chosen: int | None = None
+        """The candidate that the last chunk followed."""
+        self._running_ns, self._is_running = 0, False
+        self._idle = _other_arms(robot, routes.arm)
+        self._idle_at: Floats | None = None
+        self.begun()
+
+    @property
+    def running_s(self) -> float:
+        """How long the arm has been at this step. Time in which it stood still is left out."""
+        return self._running_ns / 1e9
+
+    def _plan(self) -> Plan:
+        routes, skill = self.routes, skill_named(self.routes.category)
+        stages = skill.stages(routes)
+        will_look = routes.step + 1 < routes.steps or skill.needs_clear_view
+        if will_look and stages[-1].paths is not None and self._began_at is not None:
+            start = tool_path(self.chain, self._began_at[None])
+            stages += (going_back(stages[-1], start.positions[0], start.headings[0]),)
+        return Plan(stages, routes)
+
+    def _track(self, seen: Observation, tool_m: Floats) -> None:
+        settings, tracker = self.settings, self.tracker
+        may_end, index = self.may_end(), tracker.index
+        if self._last and self._is_running:
+            elapsed_ns = max(seen.stamp_ns - self._last[0], 0)
+            ran_out = elapsed_ns * 1e-9 > len(self._last[1]) * self.period_s
+            self._running_ns += 0 if seen.interrupted or ran_out else elapsed_ns
+        self._is_running = True
+        gripper = seen.joints[self.arm.gripper_index], self._told(seen)
+        if tracker.stage.paths is None:
+            tool_m = self._all_tools(seen.joints)
+        tracker.update(seen.stamp_ns, self.running_s, tool_m, gripper, may_end)
+        if tracker.index != index:
+            self.chosen = None
+        if not settings.weight or tracker.is_done:
+            return
+        if tracker.misses >= settings.max_grasps:
+            raise GaveUpError(
+                f"gave up after {tracker.misses} grasps that held nothing; is the object there? "
+                "Start again to look for it afresh"
+            )
+        if self.running_s > settings.step_timeout_s:
+            raise TimedOutError(
+                f"{seen.instruction!r} was still at its {tracker.stage.name} after "
+                f"{settings.step_timeout_s:g} s, which is guidance.step_timeout_s"
+            )
+
+    def _all_tools(self, joints: Floats) -> Floats:
+        """(3 * arms,) since the policy alone may move any of them."""
+        chains = (chain_of(self.robot, arm) for arm in range(len(self.robot.arms)))
+        return np.concatenate([tool_path(chain, joints[None]).positions[0] for chain in chains])
 
     def _told(self, seen: Observation) -> float | None:
         """The gripper's command: control's, or failing that our last chunk's."""
         if seen.commanded is not None:
-            return seen.commanded[self._arm.gripper_index]
+            return seen.commanded[self.arm.gripper_index]
         if not self._last:
             return None
         then_ns, rows = self._last
-        row = int((seen.stamp_ns - then_ns) * 1e-9 / self._period_s) - 1
-        return rows[np.clip(row, 0, len(rows) - 1), self._arm.gripper_index]
+        row = int((seen.stamp_ns - then_ns) * 1e-9 / self.period_s) - 1
+        return rows[np.clip(row, 0, len(rows) - 1), self.arm.gripper_index]
 
-    def _update(self, seen: Observation, tool: Floats) -> None:
-        itinerary, before = self._itinerary, self._itinerary.phase
-        was_reopening, opening = itinerary.reopening, seen.joints[self._arm.gripper_index]
-        itinerary.update(seen.stamp_ns, tool, opening, self._may_end(), self._told(seen))
-        if self._last:
-            # Time in which the arm stood still does not count against the policy, or for it.
-            elapsed_ns = max(seen.stamp_ns - self._last[0], 0)
-            ran_out = elapsed_ns * 1e-9 > len(self._last[1]) * self._period_s
-            self._running_ns += 0 if seen.interrupted or ran_out else elapsed_ns
-            self._misses += itinerary.reopening and not was_reopening
-        # A policy that has begun to close or open its fingers knows best when to move off.
-        self._is_gripping = self.trusted and itinerary.fingers_busy
-        if itinerary.phase != before:
-            if itinerary.phase == Phase.REACH:
-                self._policy_missed = self._policy_grasped
-            self._policy_grasped = self.trusted
-            self._try_afresh()
-        work = itinerary.paths()[0, -1:] if itinerary.phase == Phase.CARRY else itinerary.work()
-        trusted = self._handover.trusted
-        self._turns.update(self._running_ns, trusted or Zone(work, _NEAR_M).holds(tool), trusted)
-        if self._misses >= self._settings.max_grasps and self._settings.weight:
-            raise GaveUpError(
-                f"gave up after {self._misses} grasps that held nothing; is the object there? "
-                "Start again to look for it afresh"
-            )
+    def _held_still(self, seen: Observation, first_row: Floats) -> Floats:
+        """(D,) where the arms were when the step began, with their grippers as they had been told.
+        To command a gripper's own reading would end its squeeze."""
+        if self._idle_at is None:
+            told = np.minimum(seen.joints, first_row) if seen.commanded is None else seen.commanded
+            is_ajar = self.robot.is_gripper & (seen.joints < _WIDE_OPEN)
+            self._idle_at = np.where(is_ajar, np.clip(told, 0, 1), seen.joints)
+        return self._idle_at
 
-    def _may_end(self) -> bool:
-        """A stroke is not given up until the policy has had a second turn to finish it."""
-        is_final = self._turns.insists and not self._turns.is_first_round
-        return self._itinerary.category.lifts or self._settings.replay or is_final
 
-    def _zone(self, tool: Floats) -> Zone | None:
-        """Where the policy may take over, if it may now. Its miss gives guidance the next try,
-        and a drawer that is in hand has only one way to go."""
-        itinerary, radius_m = self._itinerary, self._settings.handover_m
-        if itinerary.phase == Phase.REACH:
-            may = not (itinerary.reopening or itinerary.routes.searching)
+class Guidance(PlanFollower):
+    """ragu's own guidance: it steers along each stage's paths as hard as its `Authority` says."""
+
+    authority_type = Authority
+
+    def __init__(
+        self, robot: Robot, settings: GuidanceSettings, routes: Routes, period_s: float
+    ) -> None:
+        self.anchors = settings.anchor
+        super().__init__(robot, settings, routes, period_s)
+
+    @property
+    def trusted(self) -> bool:
+        """Whether the last chunk was the policy's own, unsteered."""
+        return self._authority.has_yielded
+
+    def begun(self) -> None:
+        self._authority = self.authority_type(self.settings, self.tracker, self.period_s)
+        self._took_hold_at_rad: float | None = None
+
+    def replanned(self) -> None:
+        self._authority.restart()
+
+    def may_end(self) -> bool:
+        return self._authority.may_end
+
+    def steered(
+        self,
+        policy: Policy,
+        seen: Observation,
+        rng: np.random.Generator,
+        here: ToolPath,
+        corrected: bool,
+    ) -> Floats:
+        settings, authority, tool_m = self.settings, self._authority, here.positions[0]
+        authority.update(self.running_s, tool_m)
+        offset_m = None if seen.correction is None else here.jacobians[0, :3] @ seen.correction
+        decision = authority.decide(tool_m, corrected, offset_m)
+        if decision.is_left_alone:
+            authority.has_yielded = True
+            return policy.sample(seen, rng)
+        kept = self.chosen if settings.keep_candidate else None
+        course = self._course(here, seen.joints, decision.tube_m)
+        steering = Steering(self.chain, settings, course, self.period_s, kept)
+        gripper = self.arm.gripper_index
+        if yields_to := decision.yields_to:
+            steering.trusts = lambda positions, plan: yields_to(positions, plan[:, gripper])
+        rows = self.chunk_along(steering, policy, seen, rng)
+        self.chosen, authority.has_yielded = steering.chosen, steering.trusted
+        if settings.weight and settings.gripper_radius_m and not steering.trusted:
+            positions = tool_path(self.chain, rows).positions
+            authority.work_gripper(rows[:, gripper], positions, decision.is_strict)
+            rows[:, list(self.arm.finger_indices)] = rows[:, gripper, None]
+        return rows
+
+    def chunk_along(
+        self, steering: Steering, policy: Policy, seen: Observation, rng: np.random.Generator
+    ) -> Floats:
+        return policy.sample(seen, rng, steering)
+
+    def _course(self, here: ToolPath, joints: Floats, tube_m: float) -> Course:
+        tracker, goal, heading_rad = self.tracker, self.tracker.stage.goal, here.headings[0]
+        paths = tracker.paths()
+        course = Course(paths, here.positions[0], tube_m, tracker.dwell_s, weights=goal.weights)
+        if not goal.turn_rad or tracker.dwell_s or self._took_hold_at_rad is None:
+            self._took_hold_at_rad = heading_rad
+        if not self.settings.align_grasp or (goal.heading_rad is None and goal.turn_rad is None):
+            return course
+        if goal.turn_rad is not None:
+            turned_rad = goal.turn_rad * _share_ahead(paths[0], here.positions[0])
+            turn_rad = _wrapped(self._took_hold_at_rad + turned_rad - heading_rad, 2 * np.pi)
         else:
-            may = itinerary.phase == Phase.CARRY and itinerary.category.name != "open"
-        is_near = Zone(itinerary.work(), _WATCHED_WITHIN * radius_m).holds(tool)
-        return (
-            Zone(itinerary.work(), radius_m)
-            if may and is_near and not self._policy_missed
-            else None
-        )
+            turn_rad = self._turn(here, joints)
+        return replace(course, heading_rad=heading_rad, turn_rad=turn_rad)
 
-    def _doubt(self) -> float:
-        sigma_m = self._itinerary.routes.sigmas_m[self._itinerary.phase != Phase.REACH]
-        return float(np.clip(sigma_m / USUAL_SIGMA_M, *_DOUBT))
+    def _turn(self, here: ToolPath, joints: Floats) -> float:
+        """The shorter way to the goal's heading, unless the wrist cannot go so far. If the tool has
+        then to turn with a door, the wrist needs room for that too."""
+        tracker, robot, wrist = self.tracker, self.robot, self.chain.columns[-1]
+        goal = tracker.stage.goal
+        assert goal.heading_rad is not None
+        period_rad = np.pi if goal.either_way else 2 * np.pi
+        turn_rad = _wrapped(goal.heading_rad - here.headings[0], period_rad)
+        later_rad = sum(stage.goal.turn_rad or 0 for stage in tracker.plan.stages[tracker.index :])
+        turns_rad = np.array([turn_rad, turn_rad + later_rad])
+        angles = joints[wrist] + turns_rad * here.jacobians[0, 5, wrist]
+        room_rad = np.minimum(angles - robot.lower[wrist], robot.upper[wrist] - angles)
+        if room_rad.min() > _WRIST_MARGIN_RAD:
+            return turn_rad
+        return turn_rad - np.copysign(period_rad, turns_rad[room_rad.argmin()])
 
-    def _course(self, here: ToolPath, joints: Floats, insists: bool) -> Course:
-        settings, itinerary = self._settings, self._itinerary
-        paths, reaching = itinerary.paths(), itinerary.phase == Phase.REACH
-        if settings.towards == "waypoint":
-            return Course(paths[:1, [-1, -1]], here.positions[0], settings.tube_m)
-        in_contact = not (reaching or itinerary.category.lifts)
-        is_strict = insists or in_contact or itinerary.dwell_s
-        tube_m = 0.0 if is_strict else settings.tube_m * self._doubt()
-        course = Course(paths, here.positions[0], tube_m, itinerary.dwell_s)
-        heading_rad = itinerary.routes.grasp_heading_rad
-        if (reaching or in_contact) and settings.align_grasp and heading_rad is not None:
-            turn_rad = self._turn(here, joints, heading_rad) if reaching else 0.0
-            course = replace(course, heading_rad=here.headings[0], turn_rad=turn_rad)
-        return course
 
-    def _turn(self, here: ToolPath, joints: Floats, heading_rad: float) -> float:
-        """The shorter way to that heading or its opposite, unless the wrist cannot go so far."""
-        turn = (heading_rad - here.headings[0] + np.pi / 2) % np.pi - np.pi / 2
-        wrist, robot = self._chain.columns[-1], self._robot
-        after = joints[wrist] + turn * here.jacobians[0, 5, wrist]
-        if robot.lower[wrist] + _WRIST_MARGIN_RAD < after < robot.upper[wrist] - _WRIST_MARGIN_RAD:
-            return turn
-        return turn - np.copysign(np.pi, turn)
+def _wrapped(angle_rad: float, period_rad: float) -> float:
+    return (angle_rad + period_rad / 2) % period_rad - period_rad / 2
 
-    def _work_gripper(self, rows: Floats, waypoint: Floats, insists: bool, now_ns: int) -> None:
-        settings, itinerary, slack = self._settings, self._itinerary, max(self._doubt(), 1)
-        phase, state = itinerary.phase, itinerary.opening
-        openings = rows[:, self._arm.gripper_index]
-        offsets = tool_path(self._chain, rows).positions - waypoint
-        distances = np.linalg.norm(offsets, axis=1)
-        if phase == Phase.REACH:
-            # Perception knows an object's height far better than its place on the table.
-            distances[offsets[:, 2] > settings.grasp_height_m * slack] = np.inf
-            stays = itinerary.reopening or itinerary.routes.searching
-        else:
-            stays = phase == Phase.DONE or not self._may_end()
-        nearest = np.minimum.accumulate(distances)
-        if stays or not itinerary.category.grasps:
-            openings[:] = state
-        elif insists:
-            openings[:] = np.where(nearest < _ARRIVED_M, 1 - state, state)
-        else:
-            self._gate.apply(openings, nearest > settings.gripper_radius_m * slack, state, now_ns)
-        rows[:, list(self._arm.finger_indices)] = openings[:, None]
+
+def _share_ahead(path: Floats, tool_m: Floats) -> float:
+    """The share of a path (P, 3) that the tool will have covered a moment from now."""
+    length_m = np.linalg.norm(np.diff(path, axis=0), axis=1).sum()
+    covered = np.linalg.norm(path - tool_m, axis=1).argmin() / (len(path) - 1)
+    return min(float(covered + _TURN_AHEAD_M / max(length_m, _TURN_AHEAD_M)), 1.0)
 
 
 def _other_arms(robot: Robot, arm: int) -> list[int]:

@@ -10,6 +10,7 @@ from ragu_core.arrays import Floats, Mask
 
 _CELL_M, _REACH_M = 0.015, 1.2
 _CELLS = round(2 * _REACH_M / _CELL_M)
+MAP_SHAPE = (_CELLS, _CELLS)
 _MIN_POINTS = 3  # in a cell, so that a stray depth reading is no obstacle
 _HAND_ABOVE_M, _HAND_RADIUS_M = 0.035, 0.1
 _FINGERS_RADIUS_M = 0.045
@@ -18,6 +19,8 @@ _BLOCKED_M = 0.02  # a cell's width and the depth's error could account for less
 
 @dataclass(frozen=True)
 class Obstacles:
+    """A map of heights round the robot's base."""
+
     heights_m: Floats
     """(cells, cells) the top of whatever stands on each patch of table, in the base frame."""
 
@@ -25,7 +28,7 @@ class Obstacles:
     def seen(cls, points: Floats, table_height_m: float) -> "Obstacles":
         """From points (N, 3) that are not the robot's."""
         cells = _cells(points[in_reach := np.abs(points[:, :2]).max(axis=1) < _REACH_M])
-        heights, counts = np.full((_CELLS, _CELLS), table_height_m), np.zeros((_CELLS, _CELLS))
+        heights, counts = np.full(MAP_SHAPE, table_height_m, float), np.zeros(MAP_SHAPE)
         np.maximum.at(heights, cells, points[in_reach, 2])
         np.add.at(counts, cells, 1)
         return cls(np.where(counts >= _MIN_POINTS, heights, table_height_m))

@@ -1,4 +1,4 @@
-"""What perception hands to retrieval, and retrieval to guidance."""
+"""What retrieval hands to guidance."""
 
 import math
 from dataclasses import dataclass
@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from ragu_core.arrays import Floats
-from ragu_core.demos.categories import category_named
 from ragu_core.errors import InputError
 
 USUAL_SIGMA_M = 0.01
@@ -18,6 +17,8 @@ _MAX_POINTS = 1_000_000
 
 @dataclass(frozen=True, eq=False)
 class Routes:
+    """The paths for one step of a task, and all else that its skill needs to make stages."""
+
     paths: Floats
     """(K, 2, P, 3) fingertip positions in the base frame. Each phase ends at a waypoint."""
     grasp_heading_rad: float | None = None
@@ -30,10 +31,22 @@ class Routes:
     searching: bool = False
     """The object is lost, so the reach leads to where the cameras could see it, not to a grasp."""
     category: str = "pick-and-place"
+    """The skill's name."""
     arm: int = 0
     """The arm that is to follow them."""
     faults_m: Floats | None = None
     """(K,) how far each path is inside obstacles or out of reach, averaged over its points."""
+    end_heading_rad: float | None = None
+    """The heading at the second waypoint, if that matters."""
+    traits: tuple[str, ...] = ()
+    """What the skill noted of the scene, such as "rim". Only the skill reads them."""
+    step: int = 0
+    steps: int = 1
+    """Which step of the task this is, from 0, and how many there are."""
+    attempt: int = 0
+    """How often this step has been tried before."""
+    instruction: str = ""
+    """The step's own words, for the policy. Empty: the task's."""
 
     def __post_init__(self) -> None:
         shape = self.paths.shape
@@ -42,11 +55,13 @@ class Routes:
         if self.paths.size > 3 * _MAX_POINTS or not np.isfinite(self.paths).all():
             raise InputError(f"a set of paths must be finite, with {_MAX_POINTS} points at most")
         sigmas_fit = len(self.sigmas_m) == 2 and all(0 < sigma < 1 for sigma in self.sigmas_m)
-        if not (sigmas_fit and math.isfinite(self.grasp_heading_rad or 0)):
+        headings_rad = (self.grasp_heading_rad or 0, self.end_heading_rad or 0)
+        if not (sigmas_fit and all(map(math.isfinite, headings_rad))):
             raise InputError("a set of paths has an impossible heading or uncertainty")
         if not 0 <= (self.reference or 0) < shape[0]:
             raise InputError(f"a set of {shape[0]} paths has no path {self.reference}")
         faults = np.zeros(shape[0]) if self.faults_m is None else self.faults_m
         if np.shape(faults) != shape[:1] or not np.isfinite(faults).all() or self.arm < 0:
             raise InputError("a set of paths needs a finite fault for each, and an arm")
-        category_named(self.category)
+        if not 0 <= self.step < self.steps:
+            raise InputError(f"a task of {self.steps} steps has no step {self.step}")

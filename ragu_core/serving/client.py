@@ -12,6 +12,7 @@ from websockets.sync.connection import Connection
 
 from ragu_core.arrays import Floats
 from ragu_core.errors import InputError, RaguError, one_line
+from ragu_core.guidance.progress import Progress
 from ragu_core.policies.action_space import ActionSpace, blank_observation
 from ragu_core.policies.interface import Observation
 from ragu_core.policies.openpi_format import letterboxed, openpi_cameras, to_openpi
@@ -19,6 +20,7 @@ from ragu_core.retrieval.routes import Routes
 from ragu_core.robot.description import Robot
 from ragu_core.serving import wire
 from ragu_core.settings import PolicySettings, Settings
+from ragu_core.tasks.failures import FAILURES
 
 _WARM_UP_TIMEOUT_S = 180.0
 
@@ -43,6 +45,7 @@ class RemoteSampler:
             self._cameras = openpi_cameras(self._space)
         self.cameras = tuple(dict.fromkeys(self._cameras.values()))
         self.needs_objects = bool(self._ours.get("needs_objects"))
+        self.history = 0
         self.start(seed=0)
         if not self._ours:
             # JAX compiles on the first request, which takes far longer than a chunk may.
@@ -52,6 +55,7 @@ class RemoteSampler:
     def start(self, seed: int) -> None:
         self._episode = {"id": uuid.uuid4().hex, "seed": seed}
         self.chosen: int | None = None
+        self.progress: Progress | None = None
 
     def sample(self, observation: Observation, routes: Routes | None, corrected: bool) -> Floats:
         if not self._ours:
@@ -74,6 +78,13 @@ class RemoteSampler:
             self.close()
             raise RaguError(f"{self._address} now serves a different kind of policy; start again")
         reply = self._exchange(request)
+        for key, failure in FAILURES.items():
+            if key in reply:
+                raise failure(str(reply[key])[:300])
+        try:
+            self.progress = Progress(**reply["progress"]) if reply.get("progress") else None
+        except TypeError as error:
+            raise InputError(f"the reply from {self._address} has a wrong progress") from error
         chosen = reply.get("chosen")
         self.chosen = chosen if isinstance(chosen, int) else None
         actions = reply.get("actions")

@@ -4,7 +4,7 @@ client sends, is answered unguided."""
 import contextlib
 import threading
 import time
-from dataclasses import replace
+from dataclasses import asdict, replace
 from http import HTTPStatus
 from typing import Any
 
@@ -21,10 +21,11 @@ from ragu_core.policies.interface import Policy
 from ragu_core.policies.openpi_format import from_openpi
 from ragu_core.retrieval.routes import Routes
 from ragu_core.robot.description import Robot
-from ragu_core.sampler import LocalSampler
+from ragu_core.sampler import NO_BASELINES, Baselines, LocalSampler
 from ragu_core.schema import checked
 from ragu_core.serving import wire
 from ragu_core.settings import GuidanceSettings, PolicySettings
+from ragu_core.tasks.failures import FAILURES, GaveUpError, TimedOutError
 
 _EPISODES_KEPT = 16
 
@@ -33,10 +34,15 @@ class PolicyServer:
     """Serves one policy to any number of clients, each episode with its own guidance."""
 
     def __init__(
-        self, robot: Robot, policy: Policy, period_s: float, actions: str = "absolute"
+        self,
+        robot: Robot,
+        policy: Policy,
+        period_s: float,
+        actions: str = "absolute",
+        baselines: Baselines = NO_BASELINES,
     ) -> None:
         """`actions` is how the policy's are being read, for a client to compare with its own."""
-        self._actions = actions
+        self._actions, self._baselines = actions, baselines
         self._robot, self._policy, self._period_s = robot, policy, period_s
         self._space = ActionSpace(robot, PolicySettings())
         self._lock = threading.Lock()
@@ -106,9 +112,18 @@ class PolicyServer:
             sampler = self._sampler(str(ours["id"]), int(ours["seed"]), ours["guidance"])
         except (TypeError, ValueError, KeyError, AttributeError, OverflowError) as error:
             raise InputError(f"the request's ragu key is wrong: {one_line(error)}") from error
-        rows = sampler.sample(seen, routes, bool(ours.get("corrected")))[: MAX_ROWS - 1]
+        try:
+            rows = sampler.sample(seen, routes, bool(ours.get("corrected")))[: MAX_ROWS - 1]
+        except (GaveUpError, TimedOutError) as error:
+            return {key: str(error) for key, kind in FAILURES.items() if isinstance(error, kind)}
+        progress = asdict(sampler.progress) if sampler.progress else None
         timing = {"infer_ms": 1000 * (time.perf_counter() - started)}
-        return {"actions": rows, "chosen": sampler.chosen, "server_timing": timing}
+        return {
+            "actions": rows,
+            "chosen": sampler.chosen,
+            "progress": progress,
+            "server_timing": timing,
+        }
 
     def _joint_vector(self, ours: dict[str, Any], key: str) -> Floats | None:
         if ours.get(key) is None:
@@ -122,7 +137,9 @@ class PolicyServer:
         sampler = self._samplers.pop(episode, None)
         if not sampler:
             settings = checked(GuidanceSettings, guidance, "guidance")
-            sampler = LocalSampler(self._robot, self._policy, settings, self._period_s)
+            sampler = LocalSampler(
+                self._robot, self._policy, settings, self._period_s, self._baselines
+            )
             sampler.start(seed)
         self._samplers = dict([*self._samplers.items(), (episode, sampler)][-_EPISODES_KEPT:])
         return sampler

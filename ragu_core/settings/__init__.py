@@ -15,6 +15,7 @@ from ragu_core.settings.guidance import GuidanceSettings as GuidanceSettings
 from ragu_core.settings.guidance import RetrievalSettings as RetrievalSettings
 from ragu_core.settings.perception import PerceptionSettings as PerceptionSettings
 from ragu_core.settings.policy import PolicySettings as PolicySettings
+from ragu_core.settings.renamed import under_present_names
 from ragu_core.settings.sim import SimSettings as SimSettings
 from ragu_core.tasks.text import task_text
 
@@ -91,7 +92,7 @@ def _by_name(changes: Mapping[str, Any], present: Mapping[str, Any]) -> dict[str
     """The changes under their dotted names, each of which is a setting and is given once."""
     entries: dict[str, dict[str, Any]] = {}
     given = []
-    for name, value in _flatten(changes):
+    for name, value in under_present_names(_flatten(changes)):
         # A ROS parameter file turns a map into one dotted name an entry.
         if owner := next((each for each in _MAPS if name.startswith(f"{each}.")), None):
             entries.setdefault(owner, {})[name.removeprefix(f"{owner}.")] = value

@@ -1,5 +1,7 @@
 """Finding the objects."""
 
+from typing import Literal
+
 from ragu_core.errors import InputError
 from ragu_core.schema import Record
 from ragu_core.settings.declaring import listed, setting
@@ -9,7 +11,7 @@ class PerceptionSettings(Record):
     cameras: str = setting("external", "The cameras that look for the objects, as `a,b,...`.")
     detector: str = setting(
         "google/owlvit-base-patch32",
-        "Hub name or folder of an OWL-ViT, OWLv2, Grounding DINO or DETR; or `simulated`.",
+        "Hub name or folder of an OWL-ViT, OWLv2, Grounding DINO or DETR; `simulated`; or `given`.",
     )
     short_edge_px: int = setting(
         800, "The image's short edge, as DETR or Grounding DINO sees it.", 64, 1600
@@ -23,12 +25,33 @@ class PerceptionSettings(Record):
         0.06, "Round paths off over this share of their length.", 0, 0.2
     )
     pull_m: float = setting(0.14, "How far to pull a drawer open.", 0.02, 0.6)
+    swing_deg: float = setting(80.0, "How far to swing a door open.", 10, 120)
+    hand_opening_m: float = setting(
+        0.08, "What is wider than this, and open at the top, is held by its rim.", 0.01, 0.5
+    )
+    search_s: float = setting(
+        10.0, "End the episode when an object has not been found for this long.", 0, 3600
+    )
+    if_not_found: Literal["default", "unguided", "wait"] = setting(
+        "default",
+        "After 2 s, leave the step to the policy; or keep still and look on. The default is to "
+        "wait on hardware, and otherwise to go unguided.",
+    )
+    max_attempts: int = setting(
+        3, "A step is tried this often while the cameras show it undone. 0: do not look.", 0, 100
+    )
     check_reach: bool = setting(True, "Mark paths that the arm cannot reach, for pruning to drop.")
     check_obstacles: bool = setting(True, "The same for paths through what the depth shows.")
     obstacle_margin_m: float = setting(0.04, "The room that a path should leave above it.", 0, 0.3)
-    added_error_m: float = setting(
-        0.0, "For experiments: noise on each waypoint, as a deviation on each axis.", 0, 0.1
-    )
+
+    @property
+    def uses_cameras(self) -> bool:
+        """If not, every object's pose is given by the user."""
+        return self.detector != "given"
+
+    def goes_unguided(self, on_hardware: bool) -> bool:
+        """Whether a step whose objects cannot be found is left to the policy."""
+        return not on_hardware if self.if_not_found == "default" else self.if_not_found != "wait"
 
     def camera_names(self) -> tuple[str, ...]:
         if not (names := tuple(dict.fromkeys(listed(self.cameras)))):

@@ -10,3 +10,6 @@ class SimSettings(Record):
     operator: bool = setting(False, "In `ragu eval`, a simulated operator gives feedback.")
     episodes: int = setting(0, "Episodes to run. 0: until interrupted.", 0, 1_000_000)
     seed: int = setting(0, "The first episode's seed; each later one adds 1.", 0, 900_000_000)
+    added_error_m: float = setting(
+        0.0, "For experiments: noise on each waypoint, as a deviation on each axis.", 0, 0.1
+    )

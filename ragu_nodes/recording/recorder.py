@@ -22,6 +22,7 @@ _ALWAYS = (
     *(topics.FEEDBACK_TEXT, topics.FEEDBACK, topics.FEEDBACK_REPLY),
     *(
         topics.CANDIDATES,
+        topics.PROGRESS,
         topics.CHUNK,
         topics.CORRECTED_CHUNK,
         topics.COMMAND,

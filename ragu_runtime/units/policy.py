@@ -4,11 +4,12 @@ from dataclasses import replace
 
 from ragu_core.arrays import Floats
 from ragu_core.control.episode import Episode, Outcome
-from ragu_core.guidance.guidance import GaveUpError
+from ragu_core.guidance.progress import Progress
 from ragu_core.planner import Planner
 from ragu_core.robot.description import Robot
 from ragu_core.sampler import Sampler
 from ragu_core.settings import Settings
+from ragu_core.tasks.failures import GaveUpError, TimedOutError
 from ragu_runtime import sources
 from ragu_runtime.events import (
     Call,
@@ -19,6 +20,7 @@ from ragu_runtime.events import (
     Input,
     NominalChunk,
     Reading,
+    StepProgress,
     Tick,
 )
 from ragu_runtime.observing import Observer, StaleError, observation, observed_ns
@@ -29,7 +31,8 @@ class PolicyUnit(Unit):
     """Plans a chunk whenever one is due and its sensors are fresh."""
 
     name = "policy"
-    hears, says = (Episode, Candidates, CorrectedChunk, Command), (NominalChunk, Ending)
+    hears = (Episode, Candidates, CorrectedChunk, Command)
+    says = (NominalChunk, StepProgress, Ending)
 
     def __init__(self, robot: Robot, settings: Settings, sampler: Sampler | None = None) -> None:
         """With no `sampler`, the one that the settings name."""
@@ -41,6 +44,7 @@ class PolicyUnit(Unit):
         self._playing: CorrectedChunk | None = None
         self._commanded: Floats | None = None
         self._stale_since_ns: int | None = None
+        self._progress: Progress | None = None
 
     def perform(self, call: Call) -> NominalChunk | Ending | None:
         match call.name:
@@ -53,6 +57,8 @@ class PolicyUnit(Unit):
                     return self._plan(call)
                 except GaveUpError as error:
                     return Ending(self.episode.id, Outcome.GAVE_UP, str(error))
+                except TimedOutError as error:
+                    return Ending(self.episode.id, Outcome.TIMED_OUT, str(error))
         return None
 
     def _plan(self, call: Call) -> NominalChunk | None:
@@ -83,7 +89,7 @@ class PolicyUnit(Unit):
                 if event.run != before.run:
                     self._commanded = None
                 if event.id != before.id:
-                    self._playing = None
+                    self._playing = self._progress = None
                     self._do(Call("start", now_ns, seed=event.seed))
                     self._follow(now_ns)  # they may have overtaken the episode
 
@@ -110,3 +116,10 @@ class PolicyUnit(Unit):
             playing: tuple[Input, ...] = (self._playing,) if self._playing else ()
             inputs = (*readings, *playing, since)
             self._do(Call("plan", now_ns, inputs, episode.task, values=self._commanded))
+            self._report_progress()
+
+    def _report_progress(self) -> None:
+        progress = self._planner.sampler.progress if self._candidates else None
+        if progress and progress != self._progress:
+            self._progress = progress
+            self._say(StepProgress(self.episode.id, progress))

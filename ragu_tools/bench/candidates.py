@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from functools import partial
 
-from ragu_core.demos.named_pools import pool_for
+from ragu_core.demos.named_pools import Pools
 from ragu_core.demos.pool import Pool
-from ragu_core.perception.detector import SIMULATED, Detector
-from ragu_core.perception.scene import Perception, Views
-from ragu_core.retrieval.prune import prune
-from ragu_core.settings import Settings
+from ragu_core.perception.detector import SIMULATED
+from ragu_core.perception.locating import camera_locator
+from ragu_core.perception.scene import Perception
+from ragu_core.retrieval.retriever import Retriever
+from ragu_core.tasks.reading import read_task
 from ragu_sim.configuration import configure
 from ragu_sim.tasks.catalogue import TASKS
 from ragu_tools.bench.timing import SIZES, Benchmark, within
@@ -21,19 +22,23 @@ def enlarged(pool: Pool, times: int) -> Pool:
     return Pool(index, pool.paths.repeat(times, axis=0))
 
 
-def _candidates(perception: Perception, views: Views, settings: Settings) -> object:
-    return prune(perception.look(views, settings.task).warped_pool, settings.retrieval.top_k)
-
-
 def run() -> Iterator[Benchmark]:
     settings = configure({"perception.detector": SIMULATED})
-    task, pool = TASKS[settings.sim.scene](), pool_for(settings.retrieval)
+    task, steps = TASKS[settings.sim.scene](), read_task(settings.task)
     with task.world as world:
         task.reset(0, settings.sim.shift)
-        views = {c: (task.rgbd(c), world.joints) for c in settings.perception.camera_names()}
+        joints = world.joints
+        views = {
+            camera: (task.rgbd(camera), joints) for camera in settings.perception.camera_names()
+        }
+    locator = camera_locator(settings.perception, world.robot)
+    perception = Perception(world.robot, locator, settings.perception)
+    retriever = Retriever(world.robot, settings.retrieval, settings.perception)
+
+    def candidates(pool: Pool) -> object:
+        waypoints = perception.look(steps, views, joints).waypoints
+        return retriever.pruned(retriever.warped(waypoints, pool))
+
     for ending, times in SIZES:
-        perception = Perception(
-            world.robot, enlarged(pool, times), Detector(settings.perception), settings.perception
-        )
-        work = partial(_candidates, perception, views, settings)
+        work = partial(candidates, enlarged(Pools(settings.retrieval).of(steps[0].skill), times))
         yield within(f"candidates{ending}", work, "a new task's budget", CANDIDATES_BUDGET_MS)

@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from ragu_core.demos.named_pools import pool_for
+from ragu_core.demos.named_pools import Pools
 from ragu_core.errors import RaguError
 from ragu_sim.configuration import configure
 from ragu_tools.bench.candidates import CANDIDATES_BUDGET_MS, enlarged
@@ -42,7 +42,7 @@ def run() -> Iterator[Benchmark]:
         bag, pool = Path(folder, "bag"), Path(folder, "pool")
         simulated = "--set=perception.detector=simulated"
         for ending, times in SIZES:
-            enlarged(pool_for(configure({}).retrieval), times).save(pool)
+            enlarged(Pools(configure({}).retrieval).of("pick-and-place"), times).save(pool)
             with _up(simulated, f"--pool={pool}", f"--record={bag}{ending}") as (client, _):
                 yield _time_feedback(client, ending, times)
                 yield _time_candidates(client, ending)

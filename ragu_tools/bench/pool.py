@@ -10,9 +10,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ragu_core.demos.categories import category_named
 from ragu_core.demos.pool import Pool, build_pool
 from ragu_core.demos.sources import open_data_set
+from ragu_core.tasks.skills import category_named
 from ragu_tools.bench.timing import SIZES, Benchmark, peak_mb, race, ragu
 
 _EPISODES, _FRAMES = 100, 250

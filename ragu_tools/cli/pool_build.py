@@ -31,12 +31,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Report:
-    from ragu_core.demos.categories import category_named
     from ragu_core.demos.named_pools import METAWORLD
     from ragu_core.demos.pool import build_pool
     from ragu_core.demos.recording import Recording
     from ragu_core.demos.sources import open_data_set
     from ragu_core.robot.description import load_robot
+    from ragu_core.tasks.skills import category_named
     from ragu_sim.metaworld_pools import metaworld_recordings
     from ragu_tools.cli.pool_show import describe
 

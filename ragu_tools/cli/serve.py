@@ -6,6 +6,7 @@ import signal
 
 from ragu_tools.cli.options import add_configuration, between, settings_from
 from ragu_tools.cli.report import Report
+from ragu_tools.eval.baselines import BASELINES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,7 +29,9 @@ def run(arguments: argparse.Namespace) -> Report:
     robot = load_robot(settings.robot)
     policy = load_policy(settings.policy, robot)
     period_s = settings.policy.period_s(robot.period_s)
-    server = PolicyServer(robot, policy, period_s, ActionSpace(robot, settings.policy).kind)
+    server = PolicyServer(
+        robot, policy, period_s, ActionSpace(robot, settings.policy).kind, BASELINES
+    )
     with server.listen(arguments.host, arguments.port) as listener:
         address = f"ws://{arguments.host}:{listener.socket.getsockname()[1]}"
         print(f"serving {settings.policy.checkpoint} on {address}", flush=True)

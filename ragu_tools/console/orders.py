@@ -16,7 +16,7 @@ from std_msgs.msg import String
 from orpa_core.feedback import Kind
 from orpa_core.language import MAX_CHARACTERS, understand
 from ragu_core.errors import RaguError
-from ragu_core.perception.instruction import check_task_length
+from ragu_core.tasks.step import check_task_length
 from ragu_nodes import topics
 from ragu_nodes.node import RaguNode
 from ragu_tools.console.headline import Line

@@ -9,18 +9,19 @@ import numpy as np
 from ragu_core.arrays import Floats
 from ragu_core.errors import RaguError, not_installed, one_line
 from ragu_core.perception.detector import SIMULATED, Detector
-from ragu_core.perception.instruction import parse_guidable_task
 from ragu_core.perception.rig import load_rig
+from ragu_core.perception.scene import references_of
 from ragu_core.policies.action_space import blank_observation
 from ragu_core.robot.description import Robot
 from ragu_core.settings import Settings
+from ragu_core.tasks.reading import read_task
 from ragu_nodes.graph import is_simulated
 from ragu_tools.doctor import Finding, Sensed
 
 
 def check_models(settings: Settings, robot: Robot, sensed: Sensed) -> Iterator[Finding]:
     yield from _tried("checkpoint", lambda: _check_policy(settings, robot, sensed))
-    if settings.guidance.enabled and settings.perception.detector != SIMULATED:
+    if settings.guidance.enabled and settings.perception.detector not in (SIMULATED, "given"):
         yield from _tried("detector", lambda: _check_detector(settings, sensed))
 
 
@@ -96,7 +97,7 @@ def _check_cameras(settings: Settings, robot: Robot, cameras: set[str]) -> None:
 
 
 def _check_detector(settings: Settings, sensed: Sensed) -> Iterator[Finding]:
-    wanted = parse_guidable_task(settings.task).references if settings.task else []
+    wanted = references_of(read_task(settings.task)[0]) if settings.task else []
     names = [each.words for each in wanted if not each.pixel] or ["bowl"]
     camera = next((c for c in settings.perception.camera_names() if c in sensed.images), None)
     image = sensed.images[camera] if camera else np.zeros((480, 640, 3), np.uint8)

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from ragu_core.demos.named_pools import METAWORLD, open_pool
 from ragu_core.settings import Settings
 from ragu_nodes import preflight
 
@@ -31,5 +30,3 @@ class Job:
 def prepare(settings: Settings) -> None:
     """Find mistakes, and generate the pool, once rather than in every process."""
     preflight.check(settings)
-    if settings.guidance.enabled and settings.retrieval.pool.startswith(METAWORLD):
-        open_pool(settings.retrieval.pool)

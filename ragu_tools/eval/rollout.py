@@ -15,13 +15,14 @@ from ragu_core.robot.description import load_robot
 from ragu_core.settings import Settings
 from ragu_runtime import sources
 from ragu_runtime.events import Candidates, CorrectedChunk, NominalChunk, Problem, Reading, Request
-from ragu_runtime.graph import Graph, build_units
+from ragu_runtime.graph import Graph
 from ragu_runtime.units.control import ControlUnit
 from ragu_sim.operator import Operator
 from ragu_sim.tasks.score import Score
 from ragu_sim.tasks.task import Task
 from ragu_tools.eval.motion import motion_of
 from ragu_tools.eval.outcome import Outcome
+from ragu_tools.eval.units import experiment_units
 
 _FRAME_NS = 500_000_000
 _DETECTION_S = 0.5
@@ -34,7 +35,7 @@ class Rollout:
     def __init__(self, task: Task, settings: Settings, delay_s: float) -> None:
         self._task, self.settings, self._robot = task, settings, load_robot(settings.robot)
         delays_s = {"policy": delay_s, "perception": _DETECTION_S}
-        self.graph = Graph(build_units(self._robot, settings), delays_s, self._note)
+        self.graph = Graph(experiment_units(self._robot, settings), delays_s, self._note)
         self._began_ns = self.now_ns = 0
         for source in self.graph.sources:
             camera = sources.camera_of(source)

@@ -14,8 +14,9 @@ from ragu_core.robot.description import Robot, load_robot
 from ragu_core.settings import Settings
 from ragu_nodes.run_record import fingerprints
 from ragu_runtime.events import Call, Command, Ending
-from ragu_runtime.graph import Graph, build_units
+from ragu_runtime.graph import Graph
 from ragu_sim.configuration import configure
+from ragu_tools.eval.units import experiment_units
 from ragu_tools.replay.bag import RecordedRun, open_bag
 from ragu_tools.replay.inputs import Index, Inputs
 from ragu_tools.replay.result import Replay
@@ -53,13 +54,13 @@ def replay(
         before, now = (run.settings if run else settings).flat(), settings.flat()
         problems: list[str] = []
         if run and all(before[key] == now[key] for key in _SCHEDULING):
-            graph = Graph(build_units(robot, settings))
+            graph = Graph(experiment_units(robot, settings))
             inputs = Inputs(sensors, index, (use for step in steps for use in step.used))
             ticks = _as_recorded(steps, graph, inputs, problems)
         else:
             # The arm in a bag does not follow our commands, and nobody is there to confirm.
             detached = settings.updated({"use_sim_time": True, "control.confirm": False})
-            graph = Graph(build_units(robot, detached), {"policy": INFERENCE_S})
+            graph = Graph(experiment_units(robot, detached), {"policy": INFERENCE_S})
             inputs, ticks = retimed(steps, graph, sensors, index, problems)
             notes.append("the steps were timed afresh, with an inference time of 50 ms")
         result = _compared(ticks, graph, robot, is_ours=bool(run))

@@ -8,6 +8,8 @@ from typing import Any
 from ragu_core.arrays import Floats
 
 PIPELINE = ("perception", "retrieval", "policy", "residual", "control")
+# Perception once warped the pool itself, and what it made went by this name.
+_IN_FORMAT_1 = {"/ragu/warped_pool": "/ragu/waypoints"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +29,8 @@ class Step:
 
     @classmethod
     def of(cls, m: Any) -> "Step":
-        used = tuple(zip(m.topics, m.keys.tolist(), strict=True))
+        topics = [_IN_FORMAT_1.get(topic, topic) for topic in m.topics]
+        used = tuple(zip(topics, m.keys.tolist(), strict=True))
         values = m.values.copy() if len(m.values) else None
         return cls(
             m.node, m.call, m.now_ns, used, m.made, m.text, m.seed, m.force_n, values, m.sequence

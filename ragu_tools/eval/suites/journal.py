@@ -106,7 +106,8 @@ def identify(trial: Trial) -> Identity:
         settings = settings.model_copy(update={"guidance": GuidanceSettings(enabled=False)})
     # Defaults are part of the code, so a new setting leaves the trial's digest as it was.
     chosen = [settings.model_dump(exclude_defaults=True), vars(conditions)]
-    names = [settings.policy.checkpoint, settings.feedback.checkpoint, settings.retrieval.pool]
+    names = [settings.policy.checkpoint, settings.feedback.checkpoint]
+    names += settings.retrieval.pool_names()
     files = [*_robot_files(settings.robot), *(weights_path(name) for name in names if name)]
     return Identity(
         _digest([json.dumps(chosen, sort_keys=True)]), _digest([_code(), *map(fingerprint, files)])

@@ -4,7 +4,10 @@ import numpy as np
 import pinocchio as pin
 
 from ragu_core.arrays import Floats
-from ragu_core.guidance.steering import Course
+from ragu_core.guidance.authority import Authority, Decision
+from ragu_core.guidance.guidance import Guidance
+from ragu_core.guidance.steering import Course, Steering
+from ragu_core.policies.interface import Observation, Policy
 from ragu_core.robot.chain import chain_of
 from ragu_core.robot.description import Robot
 from ragu_core.robot.kinematics import Kinematics
@@ -13,7 +16,35 @@ _CHUNK_S = 1.6
 _RIGHTING_RAD_S = 1.2
 
 
-class Replay:
+class _AlwaysStrict(Authority):
+    def decide(self, tool_m: Floats, corrected: bool, offset_m: Floats | None) -> Decision:
+        return Decision(is_strict=True)
+
+    @property
+    def may_end(self) -> bool:
+        return True
+
+
+class Replay(Guidance):
+    """It has ragu's stages, headings and retries, and asks the policy only for a step that has no
+    path."""
+
+    authority_type = _AlwaysStrict
+
+    def begun(self) -> None:
+        super().begun()
+        self._player: _PathPlayer | None = None
+
+    def chunk_along(
+        self, steering: Steering, policy: Policy, seen: Observation, rng: np.random.Generator
+    ) -> Floats:
+        if not self._player:
+            self._player = _PathPlayer(self.robot, self.routes.arm, seen.joints, self.period_s)
+        steering.chosen = 0
+        return self._player.rows(steering.course, seen.joints, self.settings.speed_m_s)
+
+
+class _PathPlayer:
     """The tool is turned to point down. It points along its axis that leads from the wrist."""
 
     def __init__(self, robot: Robot, arm: int, joints: Floats, period_s: float) -> None:
