@@ -7,14 +7,10 @@ from typing import TYPE_CHECKING
 
 from ragu_core.errors import InputError, RaguError
 from ragu_core.files import replacing
-from ragu_core.settings import Settings
-from ragu_sim.configuration import configure
 from ragu_tools.cli.report import Report
-from ragu_tools.live import run_graph
-from ragu_tools.processes import Processes
-from ragu_tools.ros import Client
 
 if TYPE_CHECKING:
+    from ragu_core.settings import Settings
     from ragu_tools.pictures.footage import Moment
     from ragu_tools.pictures.video import Take
 
@@ -29,6 +25,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Report:
+    from ragu_sim.configuration import configure
+
     if arguments.output.suffix.lower() not in (".mp4", ".gif"):
         raise InputError(f"the video must end in .mp4 or .gif, got {arguments.output}")
     changes = {"sim.seed": arguments.seed, "sim.episodes": 1}
@@ -55,7 +53,11 @@ def run(arguments: argparse.Namespace) -> Report:
     return Report(data, "\n".join([*lines, f"Video: {arguments.output}"]))
 
 
-def _take(title: str, settings: Settings) -> "Take":
+def _take(title: str, settings: "Settings") -> "Take":
+    from ragu_tools.live import run_graph
+    from ragu_tools.processes import Processes
+    from ragu_tools.ros import Client
+
     print(f"\n{title}: starting the nodes ...", flush=True)
     moments: list[Moment] = []
 

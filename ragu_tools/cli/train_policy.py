@@ -3,22 +3,17 @@
 import argparse
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ragu_core.errors import InputError, RaguError, unknown
 from ragu_core.files import replacing
-from ragu_core.policies.flow_network import FlowShape, words_of
-from ragu_core.robot.description import Robot, load_robot
-from ragu_core.settings.declaring import listed
-from ragu_sim.configuration import configure
-from ragu_sim.policies.demonstrations import demonstrate
-from ragu_sim.policies.flow_training import join_frames, train_flow_policy
-from ragu_sim.policies.pushed_frames import in_turn
-from ragu_sim.tasks.catalogue import TASKS, on_task
 from ragu_tools.cli.options import add_training, between
 from ragu_tools.cli.report import Report
-from ragu_tools.eval.workers import map_seeds
+
+if TYPE_CHECKING:
+    from ragu_core.robot.description import Robot
 
 _WEIGHTS_BYTES = 4 * 2**20
 _FRANKA_TASKS = [
@@ -44,6 +39,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Report:
+    from ragu_core.robot.description import load_robot
+    from ragu_sim.configuration import configure
+
     robots = {configure({"sim.scene": scene}).robot for scene in arguments.scenes}
     if len(robots) > 1:
         raise InputError(f"one policy drives one robot, and these are {', '.join(sorted(robots))}")
@@ -57,7 +55,14 @@ def run(arguments: argparse.Namespace) -> Report:
     return Report({"frames": frames, "output": str(arguments.output)}, f"wrote {arguments.output}")
 
 
-def _flow(arguments: argparse.Namespace, robot: Robot) -> int:
+def _flow(arguments: argparse.Namespace, robot: "Robot") -> int:
+    from ragu_core.policies.flow_network import FlowShape, words_of
+    from ragu_core.settings.declaring import listed
+    from ragu_sim.policies.flow_training import join_frames, train_flow_policy
+    from ragu_sim.policies.pushed_frames import in_turn
+    from ragu_sim.tasks.catalogue import TASKS
+    from ragu_tools.eval.workers import map_seeds
+
     tasks = [TASKS[scene] for scene in arguments.scenes]
     wordings = " ".join(wording for task in tasks for wording in task.wordings)
     cameras = tuple(listed(arguments.cameras or "")) or tasks[0].cameras
@@ -83,6 +88,10 @@ def _flow(arguments: argparse.Namespace, robot: Robot) -> int:
 
 
 def _act(arguments: argparse.Namespace) -> int:
+    from ragu_sim.policies.demonstrations import demonstrate
+    from ragu_sim.tasks.catalogue import on_task
+    from ragu_tools.eval.workers import map_seeds
+
     folder: Path = arguments.output
     if folder.exists():
         raise InputError(f"{folder} exists; an ACT checkpoint is a folder, so name a new one")
