@@ -4,11 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-import yaml
+from five_joint_arm import load_arm
 from scipy.spatial.transform import Rotation
 
 from ragu_core.errors import InputError, RaguError
-from ragu_core.files import shipped
 from ragu_core.guidance.steering import Course, Steering
 from ragu_core.policies.actions.codec import ActionCodec
 from ragu_core.policies.actions.space import ActionSpace, load_space
@@ -33,7 +32,8 @@ TOOL_SPACES = [
     for form in ROTATIONS
     for mode in ("absolute", "relative", "delta", "velocity")
     for axes in ("base", "tool")
-    if (mode, axes) != ("absolute", "tool") and (form != "quaternion" or mode[-3:] in "ute ive")
+    if (mode, axes) != ("absolute", "tool")
+    and (form != "quaternion" or mode in ("absolute", "relative"))
 ]
 
 
@@ -199,15 +199,7 @@ def test_an_axis_with_no_weight_is_not_pulled(step):
 
 
 def test_a_level_arm_of_five_joints_is_steered_sideways(tmp_path):
-    entries = yaml.safe_load(shipped("config", "robots", "aloha.yaml").read_text())
-    roll = next(name for name in entries["joints"] if "left" in name and "forearm_roll" in name)
-    urdf = shipped("urdf", "aloha.urdf").read_text()
-    locked = urdf.replace(f'name="{roll}" type="revolute"', f'name="{roll}" type="fixed"')
-    (tmp_path / "five.urdf").write_text(locked)
-    joints = {n: v for n, v in entries["joints"].items() if "left" in n and n != roll}
-    entries |= {"urdf": "five.urdf", "joints": joints, "arms": entries["arms"][:1], "safety": {}}
-    (tmp_path / "five.yaml").write_text(yaml.safe_dump(entries, sort_keys=False))
-    robot = load_robot(str(tmp_path / "five.yaml"))
+    robot = load_arm(tmp_path)
     policy = VelocityPolicy(
         lambda chunk, time, _: -chunk / (1 - time),
         ActionSpace(),

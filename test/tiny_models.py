@@ -35,7 +35,7 @@ def statistics(values):
     return {"mean": values.mean(0), "std": values.std(0), **found}
 
 
-def features(width):
+def features(width, action_width=None):
     images = {
         f"observation.images.{c}": PolicyFeature(FeatureType.VISUAL, (3, PIXELS, PIXELS))
         for c in CAMERAS
@@ -45,7 +45,7 @@ def features(width):
             "observation.state": PolicyFeature(FeatureType.STATE, (width,)),
             **images,
         },
-        "output_features": {"action": PolicyFeature(FeatureType.ACTION, (width,))},
+        "output_features": {"action": PolicyFeature(FeatureType.ACTION, (action_width or width,))},
     }
 
 
@@ -169,6 +169,10 @@ def build(kind, folder, patch, width, declared=None, **options):
     if kind == "act":
         small = {"dim_model": 16, "dim_feedforward": 16, "n_encoder_layers": 1, "use_vae": False}
         options = {**small, "pretrained_backbone_weights": None, **options}
+    elif kind == "diffusion":
+        small = {"down_dims": (8, 16), "diffusion_step_embed_dim": 8, "horizon": ROWS + 4}
+        vision = {"pretrained_backbone_weights": None, "use_separate_rgb_encoder_per_camera": False}
+        options = {**small, **vision, "spatial_softmax_num_keypoints": 4, **options}
     elif kind == "smolvla":
         options = options if "vlm_model_name" in options else smolvla_options(folder)
     else:
@@ -176,7 +180,8 @@ def build(kind, folder, patch, width, declared=None, **options):
             shrink_groot(patch, folder) if kind == "groot" else shrink_pi(kind, patch, folder)
         ) | options
     options |= declared or features(width)
-    config = make_policy_config(kind, chunk_size=ROWS, n_action_steps=ROWS, device="cpu", **options)
+    options |= {} if kind == "diffusion" else {"chunk_size": ROWS}
+    config = make_policy_config(kind, n_action_steps=ROWS, device="cpu", **options)
     return get_policy_class(kind)(config)
 
 
@@ -203,6 +208,15 @@ def base_features(state_width, action_width, pixels):
         },
         "output_features": {"action": PolicyFeature(FeatureType.ACTION, (action_width,))},
     }
+
+
+def libero_values():
+    """States and actions in LIBERO's layout and ranges."""
+    rng = np.random.default_rng(0)
+    poses = rng.normal([-0.05, 0.03, 0.2, 3.0, -0.1, -0.1], [0.08] * 3 + [0.2] * 3, (500, 6))
+    fingers = rng.uniform(0.005, 0.04, (500, 1)) * [1, -1]
+    steps = np.clip(rng.normal(0, [0.35] * 3 + [0.05] * 3, (500, 6)), -0.94, 0.94)
+    return np.hstack([poses, fingers]), np.column_stack([steps, rng.choice([-1.0, 1.0], 500)])
 
 
 def smolvla_fine_tune(folder, robot, cameras=CAMERAS, step_rad=0.02):

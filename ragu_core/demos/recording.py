@@ -8,6 +8,8 @@ from scipy.spatial.transform import Rotation
 
 from ragu_core.arrays import Floats
 from ragu_core.errors import InputError
+from ragu_core.policies.actions.codec import ActionCodec
+from ragu_core.policies.actions.space import ActionSpace
 from ragu_core.robot.description import Robot
 from ragu_core.robot.kinematics import Kinematics
 
@@ -62,7 +64,8 @@ def joint_tracks(
         at = int(turns_past.argmax())
         raise InputError(
             f"{robot.joint_names[at]} reaches {np.nanmax(np.abs(joints[:, at])):.0f} in the data, "
-            "which looks like degrees or a motor's own units; convert the joints to radians"
+            "which looks like degrees or a motor's own units; convert the joints to radians, "
+            "or say what they are with --space, such as so101"
         )
     if (outside := (past > _PAST_LIMIT_RAD).any(axis=0)).any():
         at = int(outside.argmax())
@@ -80,3 +83,21 @@ def joint_tracks(
         )
         for at, arm in enumerate(robot.arms)
     ]
+
+
+def state_codec(space: ActionSpace, robot: Robot | None) -> ActionCodec:
+    """For reading a data set's states. Tool poses are read as they are, whichever arm made them."""
+    if not (space.state.is_tool or robot):
+        raise InputError(f"the state of {space.name} holds joints; name the robot with --robot")
+    # The actions are not read, so they need not suit this robot.
+    action = {"columns": ["x"]} if space.state.is_tool else {}
+    only_state = ActionSpace(name=space.name, state=space.state, tool=space.tool)
+    return ActionCodec(only_state.changed({"action": action}), None if action else robot)
+
+
+def state_tracks(codec: ActionCodec, states: Floats, succeeded: bool = True) -> list[Track]:
+    """From state vectors (T, W) in the codec's action space: a track for each arm."""
+    joints = np.full((len(states), len(codec.robot.home)), np.nan)
+    if (finite := np.isfinite(states[:, codec.state_columns.used]).all(axis=1)).any():
+        joints[finite] = codec.joints_of_states(states[finite])
+    return joint_tracks(codec.robot, joints, succeeded, direction_known=True)

@@ -84,10 +84,10 @@ def codec_for(data: TrainingData, settings: PolicySettings, robot: Robot | None)
     """The action space that the settings state or the data shows, once the two agree."""
     space = settings.action_space()
     if not settings.space:
-        if _is_libero(data):
+        if is_libero(data.state, data.actions):
             space = settings.model_copy(update={"space": "libero"}).action_space()
         elif robot:
-            space = _in_shown_units(_in_shown_order(space, data, robot), data, robot)
+            space = in_shown_units(_in_shown_order(space, data, robot), data.state, robot)
         else:
             raise InputError("name its robot, or set policy.space if its actions are tool poses")
     codec = ActionCodec(space, robot, settings.rate_hz)
@@ -110,9 +110,8 @@ def codec_for(data: TrainingData, settings: PolicySettings, robot: Robot | None)
     return codec
 
 
-def _is_libero(data: TrainingData) -> bool:
+def is_libero(state: Spread | None, actions: Spread | None) -> bool:
     """A hand that points down, two fingers that mirror each other, and seven actions within 1."""
-    state, actions = data.state, data.actions
     if not (state and actions and (len(state.mean), len(actions.mean)) == (8, 7)):
         return False
     first, second = state.mean[6:]
@@ -132,9 +131,9 @@ def _in_shown_order(space: ActionSpace, data: TrainingData, robot: Robot) -> Act
     return space.changed({"state": order, "action": order})
 
 
-def _in_shown_units(space: ActionSpace, data: TrainingData, robot: Robot) -> ActionSpace:
+def in_shown_units(space: ActionSpace, state: Spread | None, robot: Robot) -> ActionSpace:
     """Degrees, if the joints fit their limits that way and pass 100, which per cent cannot."""
-    state, columns = data.state, Columns(space.state, robot)
+    columns = Columns(space.state, robot)
     if not state or len(state.mean) != columns.width or space.action.mode != "absolute":
         return space
     reach = np.abs([state.low, state.high])[:, columns.moves].max()

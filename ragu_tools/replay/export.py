@@ -13,6 +13,9 @@ import numpy as np
 from ragu_core.control.chunk import Chunk
 from ragu_core.errors import InputError
 from ragu_core.files import replacing
+from ragu_core.policies.actions.codec import ActionCodec
+from ragu_core.policies.actions.space import ActionSpace
+from ragu_core.policies.interface import Observation
 from ragu_core.robot.description import Robot, load_robot
 from ragu_nodes import messages, topics
 from ragu_tools.replay.bag import Bag, RecordedRun, open_bag
@@ -35,8 +38,9 @@ class _Stretch:
     interrupted: bool = False
 
 
-def export(path: Path, output: Path) -> tuple[int, int]:
-    """Returns the numbers of episodes and of frames."""
+def export(path: Path, output: Path, space: ActionSpace | None = None) -> tuple[int, int]:
+    """States and actions are written in `space`, or as joint vectors. Returns the numbers of
+    episodes and of frames."""
     if output.exists():
         raise InputError(f"{output} exists already; export to a new folder")
     with open_bag(path) as bag, replacing(output) as scratch, _quietly():
@@ -44,9 +48,10 @@ def export(path: Path, output: Path) -> tuple[int, int]:
             raise InputError(f"{path} was not recorded by ragu, so it holds no commands")
         robot, data, episodes, frames = load_robot(run.settings.robot), None, 0, 0
         scratch.unlink()
-        for frame in _frames(bag, run, robot):
+        codec = ActionCodec(space or ActionSpace(), robot, 1 / robot.period_s)
+        for frame in _in_space(_frames(bag, run, robot), codec):
             if frame:
-                data = _create(scratch, robot, frame) if data is None else data
+                data = _create(scratch, codec, frame) if data is None else data
                 data.add_frame(frame)
                 frames += 1
             elif data is not None and data.has_pending_frames():
@@ -88,13 +93,30 @@ def _frames(bag: Bag, run: RecordedRun, robot: Robot) -> Iterator[dict[str, Any]
             yield {
                 "task": stretch.task,
                 "feedback": words,
-                "observation.state": joints.astype(np.float32),
-                "action": np.asarray(step.values, np.float32),
+                "observation.state": joints,
+                "action": np.asarray(step.values, float),
                 "correction": correction.astype(np.float32),
                 _SUCCESS: np.array([not (stretch.interrupted or stretch.seed in failed)]),
                 **dict(zip(names, pictures, strict=True)),
             }
         yield None
+
+
+def _in_space(
+    frames: Iterator[dict[str, Any] | None], codec: ActionCodec
+) -> Iterator[dict[str, Any] | None]:
+    """The same frames, with their joint vectors written as the codec's states and actions."""
+    previous = None
+    for frame in frames:
+        if frame:
+            joints, command = frame["observation.state"], frame["action"]
+            action = codec.action(command, joints if previous is None else previous, joints)
+            state = codec.state(Observation(0, joints, {}, ""))
+            frame["observation.state"] = state.astype(np.float32)
+            frame["action"], previous = action.astype(np.float32), command
+        else:
+            previous = None
+        yield frame
 
 
 def _decoded(bag: Bag, topic: str) -> Iterator[Any]:
@@ -138,12 +160,20 @@ def _quietly() -> Iterator[None]:
             os.close(original)
 
 
-def _create(folder: Path, robot: Robot, frame: dict[str, Any]) -> Any:
+def _create(folder: Path, codec: ActionCodec, frame: dict[str, Any]) -> Any:
     from lerobot.configs.video import RGBEncoderConfig
     from lerobot.datasets.lerobot_dataset import LeRobotDataset
 
-    joints = {"dtype": "float32", "shape": robot.home.shape, "names": list(robot.joint_names)}
-    features: dict[str, Any] = dict.fromkeys(("observation.state", "action", "correction"), joints)
+    robot = codec.robot
+    names = {
+        "observation.state": codec.space.state.names or robot.joint_names,
+        "action": codec.space.action.names or robot.joint_names,
+        "correction": robot.joint_names,
+    }
+    features: dict[str, Any] = {
+        key: {"dtype": "float32", "shape": (len(each),), "names": list(each)}
+        for key, each in names.items()
+    }
     features["feedback"] = {"dtype": "string", "shape": (1,), "names": None}
     features[_SUCCESS] = {"dtype": "bool", "shape": (1,), "names": None}
     for key, value in frame.items():

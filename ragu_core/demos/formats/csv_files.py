@@ -9,8 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
-from ragu_core.demos.recording import Recording, Track, joint_tracks
+from ragu_core.demos.recording import Recording, Track, joint_tracks, state_codec, state_tracks
 from ragu_core.errors import InputError, reading
+from ragu_core.policies.actions.codec import ActionCodec
+from ragu_core.policies.actions.space import UNUSED, ActionSpace
 from ragu_core.robot.description import Robot
 
 _CARTESIAN = ("x", "y", "z", "gripper")
@@ -23,9 +25,13 @@ Row = tuple[int, dict[str, str]]
 """A line's number, and its cells by column name."""
 
 
-def csv_recordings(files: list[Path], robot: Robot | None) -> Iterator[Recording]:
+def csv_recordings(
+    files: list[Path], robot: Robot | None, space: ActionSpace | None = None
+) -> Iterator[Recording]:
     """The `episode` column gives the numbers; without one, each file is an episode."""
-    needed = tuple(name.casefold() for name in robot.joint_names) if robot else _CARTESIAN
+    codec = state_codec(space, robot) if space else None
+    names = (space and space.state.names) or (robot.joint_names if robot else _CARTESIAN)
+    needed = tuple(name.casefold() for name in names if name != UNUSED)
     unnumbered = count()
     for file in files:
         for _, group in groupby(_rows(file, needed), lambda row: row[1].get("episode")):
@@ -38,7 +44,9 @@ def csv_recordings(files: list[Path], robot: Robot | None) -> Iterator[Recording
                 raise InputError(f"{file}, line {line}: episode must be a whole number")
             said = (cells["instruction"] for _, cells in rows if cells.get("instruction"))
             instruction = next(said, first.get("instruction"))
-            yield Recording(int(number), instruction, partial(_tracks, file, rows, needed, robot))
+            yield Recording(
+                int(number), instruction, partial(_tracks, file, rows, needed, robot, codec)
+            )
 
 
 def _rows(file: Path, needed: tuple[str, ...]) -> Iterator[Row]:
@@ -88,7 +96,11 @@ def _names(cells: list[str]) -> list[str]:
 
 
 def _tracks(
-    file: Path, rows: list[Row], needed: tuple[str, ...], robot: Robot | None
+    file: Path,
+    rows: list[Row],
+    needed: tuple[str, ...],
+    robot: Robot | None,
+    codec: ActionCodec | None,
 ) -> list[Track]:
     values = np.array(
         [[_number(file, line, cells, name) for name in needed] for line, cells in rows]
@@ -100,6 +112,10 @@ def _tracks(
         raise InputError(
             f"{file}, line {line}: success must be true or false, got {last['success']!r}"
         )
+    if codec:
+        states = np.zeros((len(values), codec.state_columns.width))
+        states[:, codec.state_columns.used] = values
+        return state_tracks(codec, states, succeeded)
     if robot:
         joints = [robot.from_positions(robot.joint_names, row) for row in values]
         return joint_tracks(robot, np.array(joints), succeeded, direction_known=True)

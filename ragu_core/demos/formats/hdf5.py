@@ -10,8 +10,16 @@ import h5py
 import numpy as np
 
 from ragu_core.arrays import Floats
-from ragu_core.demos.recording import Recording, Track, droid_tracks, joint_tracks
+from ragu_core.demos.recording import (
+    Recording,
+    Track,
+    droid_tracks,
+    joint_tracks,
+    state_codec,
+    state_tracks,
+)
 from ragu_core.errors import InputError, reading
+from ragu_core.policies.actions.space import ActionSpace
 from ragu_core.robot.description import Robot
 
 _DROID_STATE = "observation/robot_state"
@@ -31,10 +39,15 @@ def raw_droid_recordings(root: Path, files: list[Path]) -> Iterator[Recording]:
         yield Recording(episode, instruction, partial(_droid_tracks, file, not failed))
 
 
-def act_recordings(files: list[Path], robot: Robot) -> Iterator[Recording]:
+def act_recordings(
+    files: list[Path], robot: Robot, space: ActionSpace | None = None
+) -> Iterator[Recording]:
     """Episodes are numbered by their names, as in episode_12.hdf5."""
+    codec = state_codec(space, robot) if space else None
 
     def tracks(file: Path) -> list[Track]:
+        if codec:
+            return state_tracks(codec, _array(file, "observations/qpos", codec.state_columns.width))
         return joint_tracks(robot, _array(file, "observations/qpos", len(robot.home)))
 
     numbers = [re.findall(r"\d+", file.stem) for file in files]

@@ -9,10 +9,24 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ragu_core.demos.formats.state_names import joint_columns, listed_names, refuse_poses
+from ragu_core.demos.formats.state_names import (
+    joint_columns,
+    listed_names,
+    refuse_poses,
+    shown_space,
+)
 from ragu_core.demos.formats.tables import Episodes, column_names, numbers, read_table
-from ragu_core.demos.recording import Recording, Track, droid_tracks, joint_tracks, unusable
+from ragu_core.demos.recording import (
+    Recording,
+    Track,
+    droid_tracks,
+    joint_tracks,
+    state_codec,
+    state_tracks,
+    unusable,
+)
 from ragu_core.errors import InputError, reading, unknown
+from ragu_core.policies.actions.space import ActionSpace
 from ragu_core.robot.description import Robot
 
 _DROID_POSE = "observation.state.cartesian_position"
@@ -22,14 +36,18 @@ _SUCCESS = "is_episode_successful"
 
 
 class LeRobotSource:
-    """DROID's columns where there are any, or else `observation.state` as `robot`'s joints."""
+    """Reads `observation.state` in `space`. With none it reads DROID's columns where there are
+    any, and otherwise the state as its statistics show it, or as `robot`'s joint vector."""
 
-    def __init__(self, root: Path, robot: Robot | None = None) -> None:
+    def __init__(
+        self, root: Path, robot: Robot | None = None, space: ActionSpace | None = None
+    ) -> None:
         self._root, self._robot = root, robot
         with reading(root / "meta" / "info.json") as file:
             self._info = json.loads(file.read_bytes())
             version, features = self._info["codebase_version"], set(self._info["features"])
             self._names = listed_names(self._info["features"].get(_STATE, {}).get("names"))
+            self._width = int(np.prod(self._info["features"].get(_STATE, {}).get("shape", 0)))
         self._listings = {
             "v2.0": self._listing_v2,
             "v2.1": self._listing_v2,
@@ -38,10 +56,18 @@ class LeRobotSource:
         if str(version) not in self._listings:
             raise unknown(f"LeRobot version in {root}:", str(version), self._listings)
         needed, self._order = [_DROID_POSE, _DROID_GRIPPER], None
-        if features.issuperset(needed):
+        self._codec = None
+        if features.issuperset(needed) and not space:
             self._robot = None  # DROID's state has 1 for a closed gripper, and no column says so
         elif _STATE not in features:
             raise InputError(f"{root} has neither {_STATE} nor DROID's {_DROID_POSE}")
+        elif space := space or shown_space(root, robot):
+            needed, self._codec = [_STATE], state_codec(space, robot)
+            columns, origin = self._codec.state_columns, f"{_STATE} in {root}"
+            if not space.state.is_tool and len(columns.used) == columns.width:
+                # Where the data set names the robot's joints, its order holds.
+                named = joint_columns(self._names, self._codec.robot, origin)
+                self._order = [named[at] for at in columns.quantity_of] if named else None
         else:
             refuse_poses(self._names, f"{_STATE} in {root}")
             if not robot:
@@ -119,6 +145,11 @@ class LeRobotSource:
             return unusable("no data file has its rows")
         column = partial(numbers, file, rows)
         succeeded = _SUCCESS not in self._columns or bool(column(_SUCCESS, 1).all())
+        if self._codec:
+            columns = self._codec.state_columns
+            is_wider = self._order or columns.layout.has_more
+            states = column(_STATE, max(self._width, columns.width) if is_wider else columns.width)
+            return state_tracks(self._codec, states[:, self._order or slice(None)], succeeded)
         if not self._robot:
             return droid_tracks(column(_DROID_POSE, 6), column(_DROID_GRIPPER, 1)[:, 0], succeeded)
         if self._order:

@@ -1,9 +1,13 @@
-"""What the names that a data set gives its state say about it."""
+"""What a data set's names and statistics say about its state."""
 
+import json
 import re
+from pathlib import Path
 from typing import Any
 
-from ragu_core.errors import InputError
+from ragu_core.errors import InputError, reading
+from ragu_core.policies.actions.space import ActionSpace, load_space
+from ragu_core.policies.training_data import Spread, in_shown_units, is_libero
 from ragu_core.robot.description import Robot
 
 
@@ -22,8 +26,8 @@ def refuse_poses(names: list[str], origin: str) -> None:
     axes = {word for name in names[:3] for word in re.findall(r"[a-z]+", name.lower())}
     if axes >= {"x", "y", "z"}:
         raise InputError(
-            f"{origin} holds tool poses ({', '.join(names[:3])}, ...), not joints; write the "
-            "fingertips' x, y, z and a gripper from 0 to 1 as CSV, and build from that"
+            f"{origin} holds tool poses ({', '.join(names[:3])}, ...), not joints; say how "
+            "they are written with --space, such as libero"
         )
 
 
@@ -47,3 +51,18 @@ def joint_columns(names: list[str], robot: Robot, origin: str) -> list[int] | No
                     "put the columns in the robot's order, or name them as its URDF does"
                 )
     return None
+
+
+def shown_space(root: Path, robot: Robot | None) -> ActionSpace | None:
+    """The space of a LeRobot data set whose statistics show that it is LIBERO's, or in degrees."""
+    file = root / "meta" / "stats.json"
+    if not file.is_file():
+        return None
+    with reading(file):
+        statistics = dict(json.loads(file.read_bytes()))
+        state, actions = (Spread.of(statistics.get(k, {})) for k in ("observation.state", "action"))
+    if is_libero(state, actions):
+        return load_space("libero")
+    space = in_shown_units(ActionSpace(), state, robot) if robot else ActionSpace()
+    # Degrees say nothing of the gripper, unless the arm is one whose range is known.
+    return space if space.state.gripper != ActionSpace().state.gripper else None

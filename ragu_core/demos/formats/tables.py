@@ -10,6 +10,9 @@ import pyarrow.parquet as pq
 
 from ragu_core.arrays import Floats
 from ragu_core.errors import InputError, reading
+from ragu_core.policies.actions.codec import ActionCodec
+
+STATE_AND_ACTION = ["observation.state", "action"]
 
 
 def read_table(file: Path, columns: list[str]) -> pa.Table:
@@ -66,3 +69,16 @@ def numbers(file: Path, rows: pa.Table, name: str, width: int) -> Floats:
         return values.cast(pa.float64()).to_numpy().reshape(len(rows), width)
     except (ValueError, pa.ArrowException) as error:
         raise InputError(f"{file}: {name} must hold {width} numbers in every row") from error
+
+
+def states_and_actions(file: Path, rows: pa.Table, codec: ActionCodec) -> tuple[Floats, Floats]:
+    """One episode's, as wide as the codec's action space has them."""
+    state, action = STATE_AND_ACTION
+    width = codec.state_columns.width
+    if codec.space.state.has_more and len(rows):
+        width = max(width, np.size(rows[state][0].as_py()))
+    states = numbers(file, rows, state, width)
+    actions = numbers(file, rows, action, codec.action_columns.width)
+    if not (len(rows) and np.isfinite(states).all() and np.isfinite(actions).all()):
+        raise InputError(f"{file}: a value is missing or not finite")
+    return states, actions

@@ -131,8 +131,12 @@ class ActionCodec:
         `start`, where the arm was when the chunk began. It is not clipped.
         """
         origin = previous if self.space.action.adds_up else start
-        origin, row = self._seen_by(self._action, np.array([origin, command]))
-        return self._action.encode(row[None], origin)[0]
+        return self.actions(command[None], origin)[0]
+
+    def actions(self, rows: Floats, start: Floats) -> Floats:
+        """(H, W) for a whole chunk (H, D): the reverse of `joints`."""
+        rows = self._seen_by(self._action, np.vstack([start, rows]))
+        return self._action.encode(rows[1:], rows[0])
 
     def hook(self, guide: Guide, to_actions: ActionMap, present: Floats) -> Hook:
         """`guide`, for a model's own sampler. `to_actions` undoes the model's normalisation."""
