@@ -18,6 +18,7 @@ from ragu_core.policies.actions.space import ActionSpace
 from ragu_core.policies.interface import Observation
 from ragu_core.robot.description import Robot, load_robot
 from ragu_nodes import messages, topics
+from ragu_runtime.events import Reading
 from ragu_tools.replay.bag import Bag, RecordedRun, open_bag
 from ragu_tools.replay.inputs import Index, Inputs
 from ragu_tools.replay.sensors import Sensors
@@ -88,7 +89,8 @@ def _frames(bag: Bag, run: RecordedRun, robot: Robot) -> Iterator[dict[str, Any]
                     raise InputError(f"{bag.path} lacks a chunk that the arm followed")
                 playing, playing_key = messages.to_chunk(robot, found), key
             assert playing
-            joints, *pictures = (inputs.take(*use) for use in seen(step))
+            readings = [inputs.take(*use) for use in seen(step)]
+            joints, *pictures = (each.value for each in readings if isinstance(each, Reading))
             correction = playing.residual_at(step.now_ns + robot.period_ns)
             yield {
                 "task": stretch.task,
