@@ -72,7 +72,7 @@ class Planner:
             interrupted |= playing.paused_until_ns > (previous_ns or stamp_ns)
         observation = replace(observation, interrupted=interrupted)
         rows = self.sampler.sample(observation, self._routes, corrected)
-        inference_ns = 0 if previous_ns is None else stamp_ns - previous_ns
+        inference_ns = 0 if previous_ns is None or interrupted else stamp_ns - previous_ns
         row_ns = self._paced(len(rows), inference_ns)
         self._lasts_ns = len(rows) * row_ns
         # A gripper's reading is not a command: a held object's width could read as "open".

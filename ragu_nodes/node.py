@@ -104,7 +104,7 @@ class RaguNode(Node):
         for source in wanted:
             if source == sources.JOINTS:
                 self.listen_to_joints(lambda *state: add(Reading.of(sources.JOINTS, *state)))
-            else:
+            elif source != sources.STATE:
                 self.listen(topics.of_source(source), partial(receive, source))
 
     def listen_to_joints(self, add: Callable[[int, Floats], None]) -> None:

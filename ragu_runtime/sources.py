@@ -7,6 +7,8 @@ OBJECTS = "/ragu/objects"
 """Positions (N, 3) that are part of a policy's observation."""
 OBJECT_POSES = "/ragu/object_poses"
 """Named objects that the user has located, for guidance."""
+STATE = "/ragu/state"
+"""The policy's own state vector, which only a loop of the user's own has."""
 EPISODE = "/ragu/episode"
 """Its key is the time of the last start or resume."""
 

@@ -17,7 +17,7 @@ class Loop:
     """`policy` maps the joints that it is shown to one row, or to rows; None sends no chunk.
     The fingers stop at `width`, as if round an object."""
 
-    cameras, needs_objects, chosen = (), False, None
+    cameras, needs_objects, history, chosen, progress = (), False, 0, None, None
 
     def __init__(self, policy, joints=None, width=0.0, inference_s=0.0, **changes):
         self.settings = configure({"hardware": True, "guidance.enabled": False, **changes})

@@ -8,7 +8,7 @@ import numpy as np
 
 from ragu_core.arrays import Floats
 from ragu_core.control.chunk import Chunk
-from ragu_core.control.limiter import Limiter
+from ragu_core.control.limiter import Limiter, Unlimited
 from ragu_core.control.playback import Playback
 from ragu_core.control.watchdog import Watchdog, fresh
 from ragu_core.control.workspace import Workspace
@@ -40,7 +40,7 @@ class Controller:
         self._robot, self._settings = robot, settings
         self.watchdog = Watchdog(robot, settings, image_timeout_s)
         self.workspace = Workspace(robot, settings)
-        self._limiter: Limiter | None = None
+        self._limiter: Limiter | Unlimited | None = None
         self._playback: Playback | None = None
         self._running = self.homing = False
         self._not_before_ns = self._command_ns = self._run_ns = 0
@@ -48,6 +48,8 @@ class Controller:
         self._latency_s = 0.0
         self._opening: list[int] = []
         self.last_command: Floats | None = None
+        self.stepping_from = robot.home
+        """Where the last command is a step from, for a robot that takes steps and not goals."""
         self.holding: str | None = "not started"
         self.fault: str | None = None
 
@@ -97,10 +99,10 @@ class Controller:
         """Raise RaguError if following a chunk would first take the arm back within its bounds."""
         robot, joints = self._robot, self._joints(now_ns)
         outside = np.maximum(robot.lower - joints, joints - robot.upper) * ~robot.is_gripper
-        if outside.max() > _IN_RANGE_RAD:
+        if self._settings.limits and outside.max() > _IN_RANGE_RAD:
             name = robot.joint_names[outside.argmax()]
             raise RaguError(f"{name} is outside its limits, as in a sleep pose; home the arm first")
-        if breach := self.workspace.breach(joints):
+        if self._settings.limits and (breach := self.workspace.breach(joints)):
             raise RaguError(f"{breach}; home the arm first, or correct that setting")
 
     def set_joints(self, stamp_ns: int, joints: Floats) -> None:
@@ -183,7 +185,9 @@ class Controller:
             return joints
         return np.where(self._robot.is_gripper, np.clip(told, 0, 1), joints)
 
-    def _limiter_at(self, joints: Floats, fastest_rad_s: float = np.inf) -> Limiter:
+    def _limiter_at(self, joints: Floats, fastest_rad_s: float = np.inf) -> Limiter | Unlimited:
+        if not self._settings.limits:
+            return Unlimited(joints)
         scales = self._settings.speed_scale, self._settings.acceleration_scale
         self.watchdog.commanded(joints)
         return Limiter(self._robot, joints, *scales, fastest_rad_s=fastest_rad_s)
@@ -193,6 +197,9 @@ class Controller:
         if self._limiter is None:
             first_row = chunk.nominal[0] + chunk.residual[0]
             self._limiter = self._limiter_at(self._still_gripping(joints, first_row))
+        if not settings.limits:
+            self._playback = Playback.as_planned(chunk)
+            return
         self._playback = Playback.join(
             chunk,
             self._limiter.command,
@@ -204,8 +211,11 @@ class Controller:
     def _next_command(self, now_ns: int) -> Floats | None:
         limiter, workspace = self._limiter, self.workspace
         opening, self._opening = self._opening, []
+        if limiter:
+            self.stepping_from = limiter.command
         if limiter and opening:
-            limiter.open_grippers(opening)
+            limiter.command = limiter.command.copy()
+            limiter.command[opening] = 1.0
         if limiter and self._playback:
             self.holding, self._followed_ns = None, now_ns
             target, chunk = self._playback.target(self._command_ns), self._playback.chunk
@@ -213,6 +223,9 @@ class Controller:
                 # A pause holds the grippers too, unless the operator is working them.
                 held = self._robot.is_gripper & (chunk.residual[-1] == 0)
                 target = np.where(held, limiter.command, target)
+            if isinstance(limiter, Unlimited):
+                self.stepping_from = self._playback.before(self._command_ns, self._robot.period_ns)
+                return limiter.take(np.where(self._robot.is_gripper, target.clip(0, 1), target))
             command = limiter.towards(
                 target if self.homing else workspace.nearest(target),
                 partial(workspace.allows, limiter.command),

@@ -82,10 +82,6 @@ class Limiter:
         self._target = self.motion.position
         return self.command
 
-    def open_grippers(self, columns: list[int]) -> None:
-        self.command = self.command.copy()
-        self.command[columns] = 1.0
-
     def stand(self) -> None:
         """Take the arm to be at rest at the last command."""
         self._target = position = self.command[self._arm]
@@ -170,3 +166,19 @@ class Limiter:
         problem.max_acceleration = self._max_acceleration.tolist()
         problem.max_jerk = self._max_jerk.tolist()
         return problem
+
+
+class Unlimited:
+    """Stands in for a Limiter where the robot has a controller with limits of its own."""
+
+    at_rest = True
+
+    def __init__(self, joints: Floats) -> None:
+        self.command = joints
+
+    def take(self, target: Floats) -> Floats:
+        self.command = target
+        return target
+
+    def brake(self) -> Floats:
+        return self.command

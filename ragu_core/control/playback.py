@@ -16,6 +16,8 @@ _MAX_BLEND_RAD_S = 0.5
 
 @dataclass(frozen=True)
 class Playback:
+    """A chunk as it is being played: slid in time, and with a gap that is fading out."""
+
     chunk: Chunk
     shift_ns: int
     joined_ns: int
@@ -40,6 +42,16 @@ class Playback:
         best = costs.argmin()
         blend_s = max(blend_s, min(np.abs(gaps[best]).max(), 2 * np.pi) / _MAX_BLEND_RAD_S)
         return cls(chunk, int(shifts[best]), command_ns, gaps[best], round(blend_s * 1e9))
+
+    @classmethod
+    def as_planned(cls, chunk: Chunk) -> "Playback":
+        return cls(chunk, 0, chunk.observed_ns, np.zeros(chunk.nominal.shape[1]), 1)
+
+    def before(self, stamp_ns: int, period_ns: int) -> Floats:
+        """The target a period earlier. During a pause only the residual has changed since."""
+        is_paused = stamp_ns - period_ns < self.chunk.paused_until_ns
+        earlier = replace(self, shift_ns=self.shift_ns + period_ns) if is_paused else self
+        return earlier.target(stamp_ns - period_ns)
 
     def ticked(self, now_ns: int, period_ns: int) -> "Playback":
         """A tick spent paused puts the rest of the chunk off by a tick."""

@@ -7,6 +7,7 @@ from ragu_core.arrays import Floats
 from ragu_core.control.controller import Controller
 from ragu_core.control.episode import Episode, Outcome
 from ragu_core.control.watchdog import fresh
+from ragu_core.errors import InputError
 from ragu_core.robot.description import Robot
 from ragu_core.settings import Settings
 
@@ -29,7 +30,10 @@ class Supervisor:
 
     def __init__(self, robot: Robot, settings: Settings, run: str = "") -> None:
         control = settings.control
-        if settings.use_sim_time:  # the arm in a bag does not follow our commands
+        if settings.hardware and not control.limits:
+            raise InputError("control.limits cannot be turned off on hardware")
+        # The arm in a bag does not follow our commands, and one with its own limits may not.
+        if settings.use_sim_time or not control.limits:
             control = control.model_copy(update={"max_tracking_error_rad": float("inf")})
         self.controller = Controller(robot, control, settings.policy.image_timeout_s)
         self.robot, self.episode = robot, Episode(run=run)

@@ -9,6 +9,9 @@ from ragu_core.settings.declaring import listed, setting
 
 
 class ControlSettings(Record):
+    limits: bool = setting(
+        True, "Off sends each chunk's rows as they are, to a simulator with limits of its own."
+    )
     speed_scale: float = setting(0.5, "Share of the robot's speed limits to allow.", 0.01, 1)
     acceleration_scale: float = setting(0.5, "Share of its acceleration and jerk limits.", 0.01, 1)
     blend_s: float = setting(0.3, "The shortest time over which a new chunk takes over.", 0.01, 2)

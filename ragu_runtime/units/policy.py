@@ -38,7 +38,10 @@ class PolicyUnit(Unit):
         """With no `sampler`, the one that the settings name."""
         self._planner = Planner(robot, settings, sampler)
         self._timeout_s, sampler = settings.policy.image_timeout_s, self._planner.sampler
-        self._observer = Observer(sampler.cameras, self._timeout_s, sampler.needs_objects)
+        row_ns = round(1e9 * settings.policy.period_s(robot.period_s))
+        self._observer = Observer(
+            sampler.cameras, self._timeout_s, sampler.needs_objects, sampler.history, row_ns
+        )
         self.sources = self._observer.sources
         self._candidates: Candidates | None = None
         self._playing: CorrectedChunk | None = None
@@ -66,8 +69,9 @@ class PolicyUnit(Unit):
         if not (seen and self._planner.due(seen.stamp_ns, call.input(sources.EPISODE).key)):
             return None
         chunk = self._planner.plan(replace(seen, commanded=call.values), playing and playing.chunk)
-        watched = set(self.sources) - {sources.JOINTS}
-        sensors = {each.source: each.key for each in call.inputs if each.source in watched}
+        watched = set(self.sources) - {sources.JOINTS, sources.STATE}
+        # The present comes first among the inputs, and its stamps are the ones to keep.
+        sensors = {each.source: each.key for each in call.inputs[::-1] if each.source in watched}
         chosen = self._planner.sampler.chosen
         return NominalChunk(self.episode.id, chunk, -1 if chosen is None else chosen, sensors)
 
@@ -110,7 +114,7 @@ class PolicyUnit(Unit):
                 return
             raise
         self._stale_since_ns = None
-        if self._planner.due(observed_ns(readings[1:]), episode.since_ns):
+        if self._planner.due(observed_ns(readings), episode.since_ns):
             # The episode's own time is among the inputs, since a resume plans afresh.
             since = Reading.of(sources.EPISODE, episode.since_ns, None)
             playing: tuple[Input, ...] = (self._playing,) if self._playing else ()

@@ -17,6 +17,7 @@ from ragu_tools.replay.steps import Step
 
 INFERENCE_S = 0.05
 _LONGEST_NS = 24 * 3600 * 10**9
+_OPTIONAL = (sources.OBJECT_POSES, sources.STATE)
 _ASKED_OF_CONTROL = (Verb.START, Verb.DONE, Verb.STOP, Verb.RESUME, Verb.HOME, Verb.OPEN)
 
 
@@ -44,7 +45,9 @@ def retimed(
     steps: list[Step], graph: Graph, sensors: Sensors, index: Index, problems: list[str]
 ) -> tuple[Inputs, Iterator[tuple[Step, Floats | None]]]:
     """Of `steps`, only the requests, the words and the ticks are kept. The units do the rest."""
-    wanted = sorted(graph.sources - {sources.OBJECT_POSES} | graph.sources & set(index.stamps))
+    wanted = sorted(
+        source for source in graph.sources if source in index.stamps or source not in _OPTIONAL
+    )
     for source in wanted:
         _require(index, source)
     steps = [step for step in steps if step.node in ("control", "residual")]
