@@ -18,7 +18,7 @@ def test_later_layers_override_earlier_ones(tmp_path):
     )
     settings = configure({"guidance.tube_m": "0.01"}, method="ragu-paper", file=file)
     guidance = settings.guidance
-    assert (guidance.step, guidance.weight, guidance.tube_m) == ("gradient", 3, 0.01)
+    assert (guidance.baseline, guidance.weight, guidance.tube_m) == ("ragu-paper", 3, 0.01)
     assert (settings.sim.shift, settings.policy.checkpoint) == ("none", "bundled:franka")
 
 
