@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from ragu import msg
@@ -14,21 +14,16 @@ from ragu_nodes import messages, topics
 from ragu_nodes.node import RaguNode
 from ragu_nodes.topics import Topic
 from ragu_runtime.events import (
-    Candidates,
     ChunkEvent,
     Command,
     CorrectedChunk,
     Ending,
     Force,
     Found,
-    Located,
     NewTask,
     NominalChunk,
-    PathsEvent,
     Performed,
     Reply,
-    StepProgress,
-    WarpedPool,
     Words,
 )
 
@@ -44,42 +39,6 @@ class Carrier:
     topics: tuple[Topic, ...]
     to_event: Callable[[RaguNode, Any], object] = _never
     to_message: Callable[[RaguNode, Any], Any] = _never
-
-
-def _paths(kind: type[PathsEvent], topic: Topic) -> Carrier:
-    def to_event(node: RaguNode, message: msg.Paths) -> PathsEvent:
-        from ragu_nodes.route_messages import to_routes
-
-        return kind(message.episode, to_routes(message))
-
-    def to_message(node: RaguNode, event: PathsEvent) -> msg.Paths:
-        from ragu_nodes.route_messages import from_routes
-
-        return from_routes(event.episode, event.routes)
-
-    return Carrier((topic,), to_event, to_message)
-
-
-def _to_located(node: RaguNode, message: msg.Waypoints) -> Located:
-    from ragu_nodes.route_messages import to_waypoints
-
-    return Located(message.episode, to_waypoints(node.robot, message))
-
-
-def _from_located(node: RaguNode, event: Located) -> msg.Waypoints:
-    from ragu_nodes.route_messages import from_waypoints
-
-    return from_waypoints(event.episode, event.waypoints)
-
-
-def _to_progress(node: RaguNode, message: msg.Progress) -> StepProgress:
-    from ragu_nodes.route_messages import to_progress
-
-    return StepProgress(message.episode, to_progress(message))
-
-
-def _from_progress(node: RaguNode, event: StepProgress) -> msg.Progress:
-    return msg.Progress(episode=event.episode, **asdict(event.progress))
 
 
 def _chunks(kind: type[ChunkEvent], topic: Topic) -> Carrier:
@@ -120,22 +79,12 @@ def _to_ending(node: RaguNode, message: msg.Ending) -> Ending:
     return Ending(message.episode, Outcome(message.outcome), message.cause)
 
 
-def _from_found(node: RaguNode, found: Found) -> msg.Detections:
-    from ragu_nodes.perception import detections
-
-    return detections(found)
-
-
 def _to_force(node: RaguNode, message: Any) -> Force:
     force = message.wrench.force
     return Force(math.hypot(force.x, force.y, force.z))
 
 
 CARRIERS: dict[type, Carrier] = {
-    Located: Carrier((topics.WAYPOINTS,), _to_located, _from_located),
-    StepProgress: Carrier((topics.PROGRESS,), _to_progress, _from_progress),
-    WarpedPool: _paths(WarpedPool, topics.WARPED_POOL),
-    Candidates: _paths(Candidates, topics.CANDIDATES),
     NominalChunk: _chunks(NominalChunk, topics.CHUNK),
     CorrectedChunk: _chunks(CorrectedChunk, topics.CORRECTED_CHUNK),
     Command: Carrier(
@@ -155,7 +104,7 @@ CARRIERS: dict[type, Carrier] = {
         _to_ending,
         lambda _, e: msg.Ending(episode=e.episode, outcome=e.outcome.value, cause=e.cause),
     ),
-    Found: Carrier((topics.DETECTIONS,), lambda _, message: Found(message.episode), _from_found),
+    Found: Carrier((topics.DETECTIONS,), lambda _, message: Found(message.episode)),
     Words: Carrier((topics.FEEDBACK_TEXT, topics.FEEDBACK), to_words),
     Reply: Carrier((topics.FEEDBACK_REPLY,), to_message=_from_reply),
     NewTask: Carrier((topics.TASK,), lambda _, message: NewTask(message.data)),

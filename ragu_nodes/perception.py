@@ -5,6 +5,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 from ragu import msg
 
+from ragu_nodes import topics
+from ragu_nodes.carriers import Carrier
+from ragu_nodes.plan_carriers import WITH_PLANS
 from ragu_nodes.unit_node import UnitNode
 from ragu_runtime.events import Found, Tick
 from ragu_runtime.units.perception import PerceptionUnit
@@ -15,6 +18,9 @@ _TICK_S = 0.05
 class PerceptionNode(UnitNode):
     """Runs its unit on a thread of its own, so that a slow detector delays no heartbeat."""
 
+    carriers = WITH_PLANS | {
+        Found: Carrier((topics.DETECTIONS,), to_message=lambda _, found: detections(found))
+    }
     unit_type = PerceptionUnit
 
     def __init__(self, name: str) -> None:

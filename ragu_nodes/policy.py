@@ -4,6 +4,7 @@ import time
 
 from ragu_core.planner import sampler_for
 from ragu_core.sampler import NO_BASELINES, Baselines
+from ragu_nodes.plan_carriers import WITH_PLANS
 from ragu_nodes.unit_node import UnitNode
 from ragu_runtime.events import NominalChunk, Reading, Tick
 from ragu_runtime.units.policy import PolicyUnit
@@ -12,6 +13,7 @@ from ragu_runtime.units.policy import PolicyUnit
 class PolicyNode(UnitNode):
     """Ticks at each reading, so that a chunk is planned from images that have just come."""
 
+    carriers = WITH_PLANS
     baselines: Baselines = NO_BASELINES
 
     def __init__(self, name: str) -> None:

@@ -35,7 +35,9 @@ def recorded_settings(run: Any, origin: str) -> Settings:
 def fingerprints(settings: Settings) -> dict[str, str]:
     """By setting, for each checkpoint or pool on this disk."""
     values, found = settings.flat(), {}
-    files = {key: [values[key]] for key in ("policy.checkpoint", "feedback.checkpoint")}
+    files = {
+        key: [values[key]] for key in ("policy.checkpoint", "policy.space", "feedback.checkpoint")
+    }
     for key, names in {**files, "retrieval.pool": settings.retrieval.pool_names()}.items():
         if paths := [weights_path(name) for name in names if name and weights_path(name).exists()]:
             found[key] = ";".join(map(fingerprint, paths))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 
 from ragu_core.errors import RaguError
 from ragu_nodes import topics
@@ -16,16 +16,17 @@ class UnitNode(RaguNode):
     """It holds no rule of its own. A subclass builds the unit, and says when it gets a Tick."""
 
     unit: Unit
+    carriers: ClassVar = CARRIERS
 
     def drive(self, unit: Unit, by_hand: Iterable[type] = ()) -> None:
         """Connect `unit` to its topics, but for the kinds of event that are passed `by_hand`."""
         self.unit, self._steps, self._sequence = unit, topics.STEPS.publisher(self), 0
         self._publishers_by_kind = {
-            kind: CARRIERS[kind].topics[0].publisher(self) for kind in unit.says
+            kind: self.carriers[kind].topics[0].publisher(self) for kind in unit.says
         }
         for kind in set(unit.hears) - set(by_hand):
-            for topic in CARRIERS[kind].topics:
-                self.listen(topic, partial(self._on_message, CARRIERS[kind].to_event))
+            for topic in self.carriers[kind].topics:
+                self.listen(topic, partial(self._on_message, self.carriers[kind].to_event))
         self.feed(unit.sources, self.on_reading)
 
     def on_reading(self, reading: Reading) -> None:
@@ -46,7 +47,7 @@ class UnitNode(RaguNode):
         return problem
 
     def publish(self, event: object) -> None:
-        message = CARRIERS[type(event)].to_message(self, event)
+        message = self.carriers[type(event)].to_message(self, event)
         self._publishers_by_kind[type(event)].publish(message)
 
     def _on_message(self, to_event: Callable[[RaguNode, Any], object], message: Any) -> None:

@@ -1,6 +1,7 @@
 """Records what the nodes saw, what they made of it, and each step between."""
 
 import time
+from collections import deque
 from dataclasses import replace
 from functools import partial
 
@@ -16,6 +17,7 @@ from ragu_nodes.topics import Topic
 
 _DISCOVERY_S, _LINGER_S = 0.1, 0.5
 _QUEUED, _QUEUED_IMAGES = 1000, 30
+_BEFORE_AN_EPISODE_NS = 10**9
 _ALWAYS = (
     *(topics.RUN, topics.STEPS, topics.EPISODE, topics.ARM, topics.DIAGNOSTICS),
     *(topics.JOINT_STATES, topics.WRENCH, topics.OBJECTS, topics.OBJECT_POSES, topics.TASK),
@@ -46,6 +48,8 @@ class RecorderNode(RaguNode):
             text = file.read_text(encoding="utf-8")
             self._types.register(get_types_from_msg(text, f"ragu/msg/{file.stem}"))
         self._recorded: set[str] = set()
+        self._lately: deque[tuple[str, int, bytes]] = deque()
+        self.follow_episodes(self._on_episode)
         for topic in _ALWAYS:
             self._record(topic, _QUEUED)
         if self.settings.guidance.enabled:
@@ -72,5 +76,16 @@ class RecorderNode(RaguNode):
         self._recorded.add(topic.name)
 
     def _add(self, name: str, serialized: bytes) -> None:
-        # Not guarded: a run that can no longer be recorded ends, rather than lose its data.
-        self._writer.add(name, self.now_ns(), serialized)
+        now_ns = self.now_ns()
+        if self.episode.active or not topics.camera_of(name):
+            # Not guarded: a run that can no longer be recorded ends, rather than lose its data.
+            self._writer.add(name, now_ns, serialized)
+            return
+        # Images are nearly all of a bag, and between episodes nothing uses them.
+        self._lately.append((name, now_ns, serialized))
+        while abs(now_ns - self._lately[0][1]) > _BEFORE_AN_EPISODE_NS:
+            self._lately.popleft()
+
+    def _on_episode(self) -> None:
+        while self._lately:
+            self._writer.add(*self._lately.popleft())

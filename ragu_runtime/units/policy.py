@@ -6,6 +6,7 @@ from ragu_core.arrays import Floats
 from ragu_core.control.episode import Episode, Outcome
 from ragu_core.guidance.progress import Progress
 from ragu_core.planner import Planner
+from ragu_core.policies.actions.mounted_tool import OutOfReachError
 from ragu_core.robot.description import Robot
 from ragu_core.sampler import Sampler
 from ragu_core.settings import Settings
@@ -60,6 +61,8 @@ class PolicyUnit(Unit):
                     return self._plan(call)
                 except GaveUpError as error:
                     return Ending(self.episode.id, Outcome.GAVE_UP, str(error))
+                except OutOfReachError as error:
+                    return Ending(self.episode.id, Outcome.BLOCKED, str(error))
                 except TimedOutError as error:
                     return Ending(self.episode.id, Outcome.TIMED_OUT, str(error))
         return None
