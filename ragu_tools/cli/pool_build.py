@@ -15,6 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="FILE")
     parser.add_argument("--demos", type=between(1, 10_000), default=100, metavar="N")
     parser.add_argument("--robot", help="the robot that made it, if it holds joints and not poses")
+    parser.add_argument("--space", help="its action space, such as so101, or a YAML file")
     parser.add_argument(
         "--topic", action="append", default=[], metavar="NAME=TOPIC", help="such as joints=/arm/q"
     )
@@ -35,6 +36,7 @@ def run(arguments: argparse.Namespace) -> Report:
     from ragu_core.demos.pool import build_pool
     from ragu_core.demos.recording import Recording
     from ragu_core.demos.sources import open_data_set
+    from ragu_core.policies.actions.space import load_space
     from ragu_core.robot.description import load_robot
     from ragu_core.tasks.skills import category_named
     from ragu_sim.metaworld_pools import metaworld_recordings
@@ -50,7 +52,8 @@ def run(arguments: argparse.Namespace) -> Report:
     else:
         # A pool is shared with others, so it names its data set and not the path to it.
         name = Path(source).resolve().name
-        recordings = open_data_set(source, robot, arguments.topic)
+        space = load_space(arguments.space) if arguments.space else None
+        recordings = open_data_set(source, robot, arguments.topic, space)
     with replacing(arguments.output) as scratch:
         pool = build_pool(recordings, category, name, arguments.demos, arguments.gripper)
         if arguments.reference is not None:

@@ -14,6 +14,7 @@ from orpa_core.learning.recorded import recorded_references
 from orpa_core.learning.training import Pairs, make_pairs, train_residual
 from ragu_core.errors import InputError
 from ragu_core.files import replacing
+from ragu_core.policies.actions.space import load_space
 from ragu_core.robot.description import Robot, load_robot
 from ragu_sim.configuration import configure
 from ragu_tools.cli.options import add_training
@@ -29,11 +30,14 @@ _RECORDED_PAIRS = 20_000
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("target", metavar="TASK|ROBOT", help="such as aloha/insertion")
     parser.add_argument("--data", type=Path, metavar="PATH", help="recorded episodes; no simulator")
+    parser.add_argument("--space", help="the action space of --data, such as so101, or a YAML file")
     parser.add_argument("--perturb", choices=("actions", "observations"), default="observations")
     add_training(parser)
 
 
 def run(arguments: argparse.Namespace) -> Report:
+    if arguments.space and not arguments.data:
+        raise InputError("--space describes recorded episodes; add --data")
     with replacing(arguments.output, _WEIGHTS_BYTES) as scratch:
         robot, shape, parts = (_recorded if arguments.data else _simulated)(arguments)
         if not parts:
@@ -51,8 +55,9 @@ def _recorded(arguments: argparse.Namespace) -> tuple[Robot, ResidualShape, list
     name = arguments.target
     robot = load_robot(name if name.lower().endswith((".yaml", ".yml")) else name.partition("/")[0])
     shape, observations = shape_for(robot, cameras=()), arguments.perturb == "observations"
+    space = load_space(arguments.space) if arguments.space else None
     references = list(
-        islice(recorded_references(arguments.data, robot), arguments.episodes or _EPISODES)
+        islice(recorded_references(arguments.data, robot, space), arguments.episodes or _EPISODES)
     )
     count = _RECORDED_PAIRS // max(len(references), 1) + 1
     parts = [
