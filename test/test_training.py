@@ -85,8 +85,9 @@ def test_a_residual_trains_from_the_simulator(ragu, franka, aloha, tmp_path, per
 def test_a_residual_learns_from_recorded_episodes_alone(ragu, tasks, aloha, tmp_path):
     demo = demonstrate(tasks("aloha/transfer-cube"), 0)
     columns = {"observation.state": demo.joints.tolist(), "action": demo.commands.tolist()}
-    pq.write_table(pa.table({**columns, "episode_index": [0] * 400}), tmp_path / "one.parquet")
-    arguments = ("--data", tmp_path, "-o", tmp_path / "r", "--json")
+    (data := tmp_path / "data").mkdir()
+    pq.write_table(pa.table({**columns, "episode_index": [0] * 400}), data / "one.parquet")
+    arguments = ("--data", data, "-o", tmp_path / "r", "--json")
     assert ragu("train", "orpa", "aloha", "--steps", 200, *arguments).returncode == 0
     estimator, seen = (
         LearnedEstimator.load(tmp_path / "r", aloha),

@@ -4,22 +4,17 @@ import argparse
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from tqdm import tqdm
-
-from orpa_core.learning.learned import shape_for
-from orpa_core.learning.network import ResidualShape
-from orpa_core.learning.recorded import recorded_references
-from orpa_core.learning.training import Pairs, make_pairs, train_residual
 from ragu_core.errors import InputError
 from ragu_core.files import replacing
-from ragu_core.policies.actions.space import load_space
-from ragu_core.robot.description import Robot, load_robot
-from ragu_sim.configuration import configure
 from ragu_tools.cli.options import add_training
 from ragu_tools.cli.report import Report
-from ragu_tools.eval.workers import map_seeds
+
+if TYPE_CHECKING:
+    from orpa_core.learning.network import ResidualShape
+    from orpa_core.learning.training import Pairs
+    from ragu_core.robot.description import Robot
 
 _EPISODES = 300
 _WEIGHTS_BYTES = 2 * 2**20
@@ -36,6 +31,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Report:
+    from orpa_core.learning.training import train_residual
+
     if arguments.space and not arguments.data:
         raise InputError("--space describes recorded episodes; add --data")
     with replacing(arguments.output, _WEIGHTS_BYTES) as scratch:
@@ -51,7 +48,15 @@ def run(arguments: argparse.Namespace) -> Report:
     return Report(data, f"{text}\nwrote {arguments.output}")
 
 
-def _recorded(arguments: argparse.Namespace) -> tuple[Robot, ResidualShape, list[Pairs]]:
+def _recorded(arguments: argparse.Namespace) -> "tuple[Robot, ResidualShape, list[Pairs]]":
+    from tqdm import tqdm
+
+    from orpa_core.learning.learned import shape_for
+    from orpa_core.learning.recorded import recorded_references
+    from orpa_core.learning.training import make_pairs
+    from ragu_core.policies.actions.space import load_space
+    from ragu_core.robot.description import load_robot
+
     name = arguments.target
     robot = load_robot(name if name.lower().endswith((".yaml", ".yml")) else name.partition("/")[0])
     shape, observations = shape_for(robot, cameras=()), arguments.perturb == "observations"
@@ -67,8 +72,12 @@ def _recorded(arguments: argparse.Namespace) -> tuple[Robot, ResidualShape, list
     return robot, shape, parts
 
 
-def _simulated(arguments: argparse.Namespace) -> tuple[Robot, ResidualShape, list[Pairs]]:
+def _simulated(arguments: argparse.Namespace) -> "tuple[Robot, ResidualShape, list[Pairs]]":
+    from orpa_core.learning.learned import shape_for
+    from ragu_core.robot.description import load_robot
+    from ragu_sim.configuration import configure
     from ragu_sim.tasks.catalogue import TASKS, on_task
+    from ragu_tools.eval.workers import map_seeds
 
     settings = configure({"sim.scene" if "/" in arguments.target else "robot": arguments.target})
     robot, scene = load_robot(settings.robot), settings.sim.scene
@@ -81,8 +90,9 @@ def _simulated(arguments: argparse.Namespace) -> tuple[Robot, ResidualShape, lis
 
 
 def _simulated_pairs(
-    task: Any, seed: int, shape: ResidualShape, observations: bool
-) -> Pairs | None:
+    task: Any, seed: int, shape: "ResidualShape", observations: bool
+) -> "Pairs | None":
+    from orpa_core.learning.training import make_pairs
     from ragu_sim.policies.references import simulated_reference
 
     reference = simulated_reference(task, seed)
