@@ -90,6 +90,22 @@ def test_liberos_state_and_steps_mean_what_they_do_in_libero():
     assert codec.robot.period_s == pytest.approx(0.05)
 
 
+def test_the_meta_world_preset_predicts_where_its_hand_goes():
+    import gymnasium
+    import metaworld  # noqa: F401  registers its environments
+
+    codec = ActionCodec(load_space("metaworld"))
+    with gymnasium.make("Meta-World/MT1", env_name="reach-v3", seed=0) as env:
+        state, _ = env.reset(seed=0)
+        actions = np.tile([0.4, 0.2, 0.2, 1.0], (40, 1))
+        predicted = codec.joints(actions, codec.joints_of_state(state))[-1]
+        for action in actions:
+            state, *_ = env.step(action)
+    arrived = codec.joints_of_state(state)
+    assert np.linalg.norm(arrived[:3] - predicted[:3]) < 0.02  # of 0.16 m
+    assert arrived[6] == pytest.approx(predicted[6], abs=0.02)
+
+
 def test_a_given_state_reaches_the_policy_exactly_less_any_correction():
     codec, state = ActionCodec(load_space("metaworld")), np.random.default_rng(0).random(39)
     joints, correction = codec.joints_of_state(state), 0.02 * np.eye(7)[1]
@@ -230,6 +246,8 @@ def test_a_level_arm_of_five_joints_is_steered_sideways(tmp_path):
         ("action: {columns: [fr3_joint1]}", "no column for fr3_joint2"),
         ("action: {mode: deltas}", "action.mode"),
         ("action: {scale: {fr3_jont1: 2}}", "did you mean 'fr3_joint1'"),
+        ("action: {scale: {fr3_finger_joint1: 2}}", "under scale"),
+        ("action: {columns: [x, y, z], offset: {position: 2}}", "under offset"),
         ("state: {columns: [elbow]}", "unknown joint of franka: 'elbow'"),
         ("state: {gripper: {closed: 1, open: 1}}", "must differ"),
     ],

@@ -131,6 +131,9 @@ def test_values_that_could_be_degrees_or_per_cent_must_be_stated(tmp_path):
         np.testing.assert_allclose(rows[0, :5], expected)
     with pytest.raises(InputError, match="6 wide, but that of the action space libero is 8"):
         load(tmp_path, space="libero")
+    save(tmp_path, "act", values / [1, 1, 1, 1, 1, 100], values)
+    with pytest.raises(InputError, match="has it run from 0 to 100"):
+        load(tmp_path, robot, space="so101")
 
 
 def test_joints_that_a_checkpoint_names_in_another_order_are_put_in_ours(

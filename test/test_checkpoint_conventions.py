@@ -151,9 +151,9 @@ def test_an_openpi_droid_config_needs_its_statistics_and_droids_settings(franka,
 
 def test_the_openpi_examples_are_settings_for_a_real_arm(monkeypatch):
     monkeypatch.chdir(shipped())
-    for name, gripper in (("pi05_droid", "open-low"), ("pi0_aloha", "open-high")):
+    for name, open_at in (("pi05_droid", 0), ("pi0_aloha", 1)):
         changes = {"hardware": True, "policy.server": "ws://127.0.0.1:1"}
         settings = configure(changes, file=shipped("config", "examples", f"{name}.yaml"))
         settings.policy.require_actions()
-        assert settings.policy.gripper == gripper
+        assert settings.policy.action_space().action.gripper.open == open_at
         assert load_wiring(settings.driver.file, load_robot(settings.robot)).command_topics

@@ -2,9 +2,7 @@
 # cam_left_wrist and cam_right_wrist, or be mapped to those keys with policy.cameras.
 robot: aloha
 policy:
-  actions: absolute
-  gripper: open-high
-  rate_hz: 50
+  space: aloha
 driver:
   file: config/examples/pi0_aloha_driver.yaml
 guidance:

@@ -55,7 +55,8 @@ class JointResidual:
         movable = np.bincount(columns, minlength=len(robot.home)) == 1
         limits = np.array([robot.lower, robot.upper])
         self._bounds = _Bounds(np.maximum(0.999 * caps, 1e-9), inside, limits, plain(movable))
-        self.reached(robot.home, 0, np.full(6, 1e-3))  # compiles before anyone has spoken
+        # This compiles before anyone has spoken. The offset is past the caps, so it is also shrunk.
+        self.reached(robot.home, 0, np.repeat(self._bounds.caps, 3))
 
     def along(self, rows: Floats, offsets: Floats) -> Floats:
         """(H, D) to add to `rows` (H, D) so that each tool moves by `offsets` (H, arms, 6), given
@@ -63,26 +64,26 @@ class JointResidual:
         residual, turn = np.zeros_like(rows), self._robot.base_from_operator.T
         in_base = (offsets.reshape(-1, 3) @ turn).reshape(offsets.shape)
         for arm in np.flatnonzero(offsets.any(axis=(0, 2))):
-            residual += self._of_arm(self._chains[arm], rows, in_base[:, arm])[0]
+            residual += self._of_arm(self._chains[arm], rows, in_base[:, arm])
         return residual
 
     def reached(self, joints: Floats, arm: int, offset: Floats) -> Floats:
         """(6,) how far that arm's tool really goes for `offset` (6,), in the operator's frame."""
-        turn, chain = self._robot.base_from_operator, self._chains[arm]
-        _, moved = self._of_arm(chain, joints[None], (offset.reshape(2, 3) @ turn.T).reshape(1, 6))
+        turn, chain, rows = self._robot.base_from_operator, self._chains[arm], plain(joints[None])
+        residual = self._of_arm(chain, rows, (offset.reshape(2, 3) @ turn.T).reshape(1, 6))
+        before, after = (sweep(chain, in_chain(chain, at))[0] for at in (rows, rows + residual))
+        moved = between(before, after)
         return (moved.reshape(2, 3) @ turn).ravel()
 
-    def _of_arm(self, chain: Chain, rows: Floats, wanted: Floats) -> tuple[Floats, Floats]:
-        """The residual (H, D) for offsets (H, 6) in the base frame, and the tool's moves (H, 6)."""
+    def _of_arm(self, chain: Chain, rows: Floats, wanted: Floats) -> Floats:
+        """The residual (H, D) for offsets (H, 6) in the base frame."""
         rows, wanted = plain(rows), plain(wanted)
-        residual, moved, strain = _attempt(chain, self._bounds, rows, wanted, _knots(len(rows)))
+        residual, strain = _attempt(chain, self._bounds, rows, wanted, _knots(len(rows)))
         # The last part of a move towards a singularity is up to twice as steep as the whole.
         doubtful = np.maximum(strain, 2 * _steepness(residual, wanted)) > 1
         if doubtful.any():
             residual[doubtful] = self._shrunk(chain, rows[doubtful], wanted[doubtful])
-            before, after = (sweep(chain, in_chain(chain, r))[0] for r in (rows, rows + residual))
-            moved = between(before, after).T
-        return residual, moved
+        return residual
 
     def _shrunk(self, chain: Chain, rows: Floats, wanted: Floats) -> Floats:
         """(H, D) for as much of each offset as can be made. It is tried in growing parts, and cut
@@ -91,7 +92,7 @@ class JointResidual:
         counts = np.maximum((sizes / [_STEP_M, _STEP_RAD]).max(axis=1), 1e-9)
         shares = np.minimum(np.arange(2 + int(counts.max()))[:, None] / counts, 1)
         parts, each = (shares[..., None] * wanted).reshape(-1, 6), np.tile(rows, (len(shares), 1))
-        residuals, _, strains = _attempt(chain, self._bounds, each, parts, np.arange(len(each)))
+        residuals, strains = _attempt(chain, self._bounds, each, parts, np.arange(len(each)))
         count = len(rows)
         steps = residuals[count:] - residuals[:-count], parts[count:] - parts[:-count]
         strains[count:] = np.maximum(strains[count:], _steepness(*steps))
@@ -113,8 +114,8 @@ def _knots(count: int) -> Ints:
 @kernel
 def _attempt(
     chain: Chain, bounds: _Bounds, rows: Floats, wanted: Floats, knots: Ints
-) -> tuple[Floats, Floats, Floats]:
-    """The residual (H, D) for each whole offset, how far it moves the tool (H, 6), and its strain.
+) -> tuple[Floats, Floats]:
+    """The residual (H, D) for each whole offset, and its strain.
 
     A strain (H,) is over 1 if the tool misses its offset or passes a cap, or a joint goes too far.
     `wanted` (H, 6) is first cut back, in place, to stay inside the box.
@@ -127,17 +128,10 @@ def _attempt(
             most = max(bounds.box[1, i] - start[i, 3, row], 0.0)
             wanted[row, i] = min(max(wanted[row, i], least), most)
 
-    # Inverses are found at the knots and interpolated, since they change slowly.
-    inverses, step = _inverses(chain, bounds, values, wanted, knots), np.zeros(values.shape)
-    after = 0
-    for row in range(count):
-        after += knots[after] < row
-        before = max(after - 1, 0)
-        share = (row - knots[before]) / max(knots[after] - knots[before], 1)
-        for n in range(len(values)):
-            for i in range(6):
-                low, high = inverses[n, 6 * before + i], inverses[n, 6 * after + i]
-                step[n, row] += (low + share * (high - low)) * wanted[row, i]
+    if len(knots) == count:
+        step = _exact_steps(chain, bounds, values, wanted.T.copy(), wanted.T.copy())
+    else:
+        step = _interpolated_steps(chain, bounds, values, wanted, knots)
     moved = between(start, sweep(chain, values + step)[0]).T.copy()
 
     residual, strain, missed = np.zeros(rows.shape), np.empty(count), moved - wanted
@@ -154,26 +148,50 @@ def _attempt(
             room = min(max(room - _LIMIT_MARGIN_RAD, 0.01), _MAX_JOINT_RAD)
             worst = max(worst, abs(step[n, row]) / room)
         strain[row] = worst
-    return residual, moved, strain
+    return residual, strain
 
 
 @kernel
-def _inverses(chain: Chain, bounds: _Bounds, values: Floats, wanted: Floats, knots: Ints) -> Floats:
-    """(N, 6 K) at each knot, the joints' step for a unit move along each axis. The Jacobians are
-    those half-way along the knot's own offset, which makes one step exact to second order."""
-    shape = len(values), 6 * len(knots)
-    at, mobility = np.empty(shape), np.empty(shape)
-    offsets, units = np.empty((6, shape[1])), np.zeros((6, shape[1]))
-    for each in range(shape[1]):
-        row = knots[each // 6]
+def _exact_steps(
+    chain: Chain, bounds: _Bounds, values: Floats, offsets: Floats, moves: Floats
+) -> Floats:
+    """(N, H) the joints' steps for `moves` (6, H), by the Jacobians half-way along `offsets`
+    (6, H), which is exact to second order for the offsets themselves. Both are overwritten."""
+    mobility, damping = np.empty(values.shape), np.full(values.shape[1], _DAMPING)
+    for n, column in enumerate(chain.columns):
+        mobility[n, :] = bounds.mobility[column]
+    weights = _WEIGHTS.copy()
+    whole = ik_step(sweep(chain, values)[1], mobility, offsets, weights, damping)
+    return ik_step(sweep(chain, values + whole / 2)[1], mobility, moves, weights, damping)
+
+
+@kernel
+def _interpolated_steps(
+    chain: Chain, bounds: _Bounds, values: Floats, wanted: Floats, knots: Ints
+) -> Floats:
+    """(N, H). The step for a unit move along each axis changes slowly along a chunk, so it is found
+    at the knots alone."""
+    count = 6 * len(knots)
+    at, offsets, units = np.empty((len(values), count)), np.empty((6, count)), np.zeros((6, count))
+    for each in range(count):
         units[each % 6, each] = 1.0
         for i in range(6):
-            offsets[i, each] = wanted[row, i]
-        for n, column in enumerate(chain.columns):
-            at[n, each], mobility[n, each] = values[n, row], bounds.mobility[column]
-    weights, damping = _WEIGHTS.copy(), np.full(shape[1], _DAMPING)
-    whole = ik_step(sweep(chain, at)[1], mobility, offsets, weights, damping)
-    return ik_step(sweep(chain, at + whole / 2)[1], mobility, units, weights, damping)
+            offsets[i, each] = wanted[knots[each // 6], i]
+        for n in range(len(values)):
+            at[n, each] = values[n, knots[each // 6]]
+    inverses = _exact_steps(chain, bounds, at, offsets, units)
+
+    step, after = np.zeros(values.shape), 0
+    for row in range(len(wanted)):
+        if knots[after] < row:
+            after += 1
+        before = max(after - 1, 0)
+        share = (row - knots[before]) / max(knots[after] - knots[before], 1)
+        for n in range(len(values)):
+            for i in range(6):
+                low, high = inverses[n, 6 * before + i], inverses[n, 6 * after + i]
+                step[n, row] += (low + share * (high - low)) * wanted[row, i]
+    return step
 
 
 @kernel

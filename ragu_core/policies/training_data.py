@@ -191,6 +191,16 @@ def _check_stated_units(columns: Columns, spread: Spread, what: str) -> None:
             f"its {what} statistics reach {reach:.3g}, so they are not in {units} as the action "
             "space says"
         )
+    gripper, hands = (
+        columns.layout.gripper,
+        np.setdiff1d(columns.used, np.flatnonzero(columns.moves)),
+    )
+    furthest = np.abs([spread.low, spread.high])[:, hands].max(initial=0)
+    if abs(gripper.open - gripper.closed) >= 100 and 0 < furthest < np.pi:
+        raise InputError(
+            f"its {what} statistics have a gripper that reaches {furthest:.3g}, but the action "
+            f"space has it run from {gripper.closed:g} to {gripper.open:g}"
+        )
 
 
 def _check_tool_actions(codec: ActionCodec, actions: Spread, state: Spread | None) -> None:

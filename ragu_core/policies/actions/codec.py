@@ -175,6 +175,8 @@ class ActionCodec:
 
         def hook(clean: Floats, progress: float) -> Floats:
             actions = to_actions.joints(clean)
+            if not np.isfinite(actions).all():
+                return np.zeros(clean.shape)  # the finished chunk is refused
             rows = motion.decode(actions, start)
             step = scale * guide.correct(rows, scale, progress, stand_in)
             if not step.any():

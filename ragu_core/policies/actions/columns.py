@@ -44,10 +44,7 @@ class Columns:
         self.moves = (self.quantity_of >= 0) & ~self.is_gripper[self.quantity_of]
         """(W,) the columns that move the arm."""
 
-        groups = ("position", "rotation") if layout.is_tool else ()
-        for key in (*layout.offset, *(layout.scale if isinstance(layout.scale, dict) else ())):
-            if key not in (*names, *groups):
-                raise unknown("column under scale or offset:", key, (*names, *groups))
+        self._check_keys([name for name, moves in zip(names, self.moves, strict=True) if moves])
         self.zero, self.factor = np.zeros(self.width), np.ones(self.width)
         for column in self.used:
             self.zero[column], self.factor[column] = self._units(names[column], column)
@@ -70,6 +67,16 @@ class Columns:
     def fits(self, width: int) -> bool:
         return width >= self.width if self.layout.has_more else width == self.width
 
+    def _check_keys(self, moving: list[str]) -> None:
+        layout = self.layout
+        scaled = [*moving, "position", "rotation"] if layout.is_tool else moving
+        for key in layout.scale if isinstance(layout.scale, dict) else ():
+            if key not in scaled:
+                raise unknown("column under scale:", key, scaled)
+        for key in layout.offset:
+            if key not in moving:
+                raise unknown("column under offset:", key, moving)
+
     def _place(self, name: str) -> int:
         if name == UNUSED:
             return -1
@@ -85,6 +92,8 @@ class Columns:
         if self.is_gripper[at]:
             travel = layout.gripper.open - layout.gripper.closed
             return -layout.gripper.closed / travel, 1 / travel
+        if layout.is_tool and name in QUATERNION:
+            return 0.0, 1.0
         zero, factor = layout.offset.get(name, 0.0), layout.scale
         if isinstance(factor, dict):
             factor = factor.get(name, factor.get("position" if at < 3 else "rotation", 1.0))
@@ -98,7 +107,7 @@ class Columns:
     def _is_angle(self, at: int) -> bool:
         name, model = self.quantities[at], self._robot.model
         if self.layout.is_tool:
-            return name not in (*POSITION, *QUATERNION)
+            return name not in POSITION
         return not model.joints[model.getJointId(name)].shortname().startswith("JointModelP")
 
 
