@@ -18,6 +18,7 @@ from ragu_core.robot.chain import chain_of, tool_path
 from ragu_core.robot.description import load_robot
 from ragu_core.robot.kinematics import Kinematics
 from ragu_core.settings import GuidanceSettings, PolicySettings
+from ragu_runtime import Runtime
 
 LIBERO_STATE = np.array([-0.15, 0.02, 0.26, 3.15, 0.03, -0.09, 0.039, -0.038])
 ROTATIONS = {
@@ -95,7 +96,9 @@ def test_the_meta_world_preset_predicts_where_its_hand_goes():
     import metaworld  # noqa: F401  registers its environments
 
     codec = ActionCodec(load_space("metaworld"))
-    with gymnasium.make("Meta-World/MT1", env_name="reach-v3", seed=0) as env:
+    with gymnasium.make(
+        "Meta-World/MT1", env_name="reach-v3", seed=0, disable_env_checker=True
+    ) as env:
         state, _ = env.reset(seed=0)
         actions = np.tile([0.4, 0.2, 0.2, 1.0], (40, 1))
         predicted = codec.joints(actions, codec.joints_of_state(state))[-1]
@@ -182,6 +185,28 @@ def test_on_an_arm_the_policy_sees_its_own_frame_and_is_refused_what_is_out_of_r
     absolute = ActionCodec(tool_space("none", "absolute"), franka)
     with pytest.raises(RaguError, match=r"franka misses by \d+ mm"):
         absolute.joints(np.array([[1.0, 2, 0, 0.3]]), franka.home)
+
+
+@pytest.mark.parametrize("robot", [None, "franka"])
+def test_a_tool_policy_takes_feedback_alone_and_on_an_arm(robot):
+    libero = load_space("libero").changed({"base": {"xyz_m": [-0.6, 0, 0]}})
+    goal = LIBERO_STATE[:3] + np.array([0.05, 0, -0.05])
+
+    def towards_goal(seen):
+        return np.tile([*(4 * (goal - seen.state[:3])), 0, 0, 0, -1], (16, 1))
+
+    policy = FunctionPolicy(towards_goal, libero, robot)
+    runtime, state = Runtime(policy, robot, {"guidance.enabled": False}), LIBERO_STATE.copy()
+    runtime.reset("reach")
+
+    def settle():
+        for _ in range(100):
+            state[:3] += 0.25 * 0.05 * runtime.step(state)[:3]
+        return state[:3] - goal
+
+    np.testing.assert_allclose(settle(), 0, atol=0.002)
+    runtime.say("up 2 cm")
+    np.testing.assert_allclose(settle(), [0, 0, 0.02], atol=0.002)
 
 
 def test_your_own_flow_is_guided_within_its_clipped_actions():

@@ -10,15 +10,41 @@ from rosbags.rosbag2 import StoragePlugin
 from test_formats import table
 from test_replay import foreign_bag
 
+from ragu_core.policies.actions.codec import ActionCodec
+from ragu_core.policies.actions.space import load_space
 from ragu_nodes.graph import local_names
+from ragu_runtime import Runtime
 from ragu_tools.cli.entry import add_commands
 from ragu_tools.cli.options import settings_from
 
 
+def block_with(words, language="python"):
+    page = (ROOT / "docs" / "policies.md").read_text()
+    (block,) = [b for b in re.findall(rf"```{language}\n(.*?)```", page, re.S) if words in b]
+    return block
+
+
+def test_the_example_of_a_function_moves_the_tool_to_its_goal():
+    names = {}
+    exec(block_with("FunctionPolicy"), names)
+    runtime = Runtime(names["policy"], settings={"guidance.enabled": False})
+    runtime.reset("reach")
+    state = np.array([0.0, 0.6, 0.2, 1.0])
+    for _ in range(200):
+        state[:3] += 0.008 * runtime.step(state)[:3]
+    np.testing.assert_allclose(state[:3], [0.1, 0.7, 0.05], atol=0.005)
+
+
+def test_the_example_of_an_action_space_means_what_the_page_says(tmp_path):
+    (tmp_path / "mine.yaml").write_text(block_with("tracking_gain: 0.9", "yaml"))
+    codec = ActionCodec(load_space(str(tmp_path / "mine.yaml")))
+    start = codec.joints_of_state([0.5, 0, 0.3, 0, 1, 0, 0, 0.085])
+    (row,) = codec.joints(np.array([[10.0, 0, 0, 0, 0, 10, 1]]), start)
+    np.testing.assert_allclose(row, [0.509, 0, 0.14, 0, 0, np.radians(9), 0], atol=1e-9)
+
+
 def test_the_python_example_runs_and_steers(tmp_path, monkeypatch):
-    (example,) = re.findall(
-        r"```python\n(.*?)```", (ROOT / "docs" / "policies.md").read_text(), re.S
-    )
+    example = block_with("guide_along")
     table(tmp_path / "my_demos")
     monkeypatch.chdir(tmp_path)
     names = {}

@@ -11,7 +11,7 @@ from ragu_core.errors import RaguError, not_installed, one_line
 from ragu_core.perception.detector import SIMULATED, Detector
 from ragu_core.perception.rig import load_rig
 from ragu_core.perception.scene import references_of
-from ragu_core.policies.action_space import blank_observation
+from ragu_core.policies.interface import blank_observation
 from ragu_core.robot.description import Robot
 from ragu_core.settings import Settings
 from ragu_core.tasks.reading import read_task
