@@ -100,11 +100,10 @@ class Authority:
         """Whether the stage may be finished now. A policy that can take a stroke over has two
         turns to finish it first, since it may see that the work goes further."""
         stage, patience_s = self._tracker.stage, self._settings.patience_s
-        if not stage.in_contact or (stage.work is None and stage.until is Until.ARRIVED):
-            return True
         if stage.work is None:
             return self._is_our_turn or not patience_s
-        return self._is_our_turn and (self._near_for_s or 0) >= patience_s + _STRICT_S
+        has_had_two_turns = (self._near_for_s or 0) >= patience_s + _STRICT_S
+        return not stage.in_contact or (self._is_our_turn and has_had_two_turns)
 
     def work_gripper(self, openings: Floats, positions_m: Floats, is_strict: bool) -> None:
         """In place: keep a steered chunk's gripper (H,) from changing in the wrong place, and
@@ -118,9 +117,9 @@ class Authority:
             distances_m[offsets_m[:, 2] > settings.grasp_height_m * slack] = np.inf
             may_change = not (tracker.is_reopening or tracker.plan.routes.searching)
         else:
-            may_change = stage.gripper is Gripper.RELEASE and self.may_end
+            may_change = stage.gripper is Gripper.RELEASE
         nearest_m = np.minimum.accumulate(distances_m)
-        if not may_change:
+        if not (may_change and self.may_end):
             openings[:] = on_the_way
         elif is_strict:
             is_there = (nearest_m < _ON_GOAL_M) | tracker.is_at_end_stop
@@ -147,8 +146,12 @@ class Authority:
 
     @property
     def _is_our_turn(self) -> bool:
-        patience_s = self._settings.patience_s
-        return 0 < patience_s <= (self._near_for_s or 0) % (patience_s + _STRICT_S)
+        stage, patience_s = self._tracker.stage, self._settings.patience_s
+        if not patience_s or self._near_for_s is None:
+            return False
+        if stage.work is None and stage.until is not Until.CLEAR:
+            return True  # there is nothing that the policy may take over
+        return self._near_for_s % (patience_s + _STRICT_S) >= patience_s
 
     def _may_yield(self, tool_m: Floats) -> bool:
         """After the policy has missed a grasp of its own, the next try is guidance's."""

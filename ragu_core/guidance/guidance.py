@@ -6,8 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from ragu_core.arrays import Floats
+from ragu_core.compiling import plain
 from ragu_core.errors import InputError
 from ragu_core.guidance.authority import Authority
+from ragu_core.guidance.matching import match
 from ragu_core.guidance.progress import Progress, StageTracker
 from ragu_core.guidance.steering import Course, Steering
 from ragu_core.policies.interface import Observation, Policy
@@ -21,7 +23,8 @@ from ragu_core.tasks.skills import skill_named
 
 _WRIST_MARGIN_RAD = 0.05
 _WIDE_OPEN = 0.98
-_TURN_AHEAD_M = 0.08
+_TURN_AHEAD_M = 0.05
+_FAR_FROM_PATH_M = 0.07
 
 
 class PlanFollower(ABC):
@@ -243,17 +246,23 @@ class Guidance(PlanFollower):
 
     def _course(self, here: ToolPath, joints: Floats, tube_m: float) -> Course:
         tracker, goal, heading_rad = self.tracker, self.tracker.stage.goal, here.headings[0]
-        paths = tracker.paths()
-        course = Course(paths, here.positions[0], tube_m, tracker.dwell_s, weights=goal.weights)
-        if not goal.turn_rad or tracker.dwell_s or self._took_hold_at_rad is None:
+        paths, tool_m = tracker.paths(), here.positions[0]
+        course = Course(
+            _joined(paths, tool_m), tool_m, tube_m, tracker.dwell_s, weights=goal.weights
+        )
+        if goal.turn_rad is None or self._took_hold_at_rad is None:
             self._took_hold_at_rad = heading_rad
-        if not self.settings.align_grasp or (goal.heading_rad is None and goal.turn_rad is None):
+        if not self.settings.align_grasp:
             return course
         if goal.turn_rad is not None:
-            turned_rad = goal.turn_rad * _share_ahead(paths[0], here.positions[0])
+            turned_rad = 0.0 if tracker.dwell_s else goal.turn_rad * _share_ahead(paths[0], tool_m)
             turn_rad = _wrapped(self._took_hold_at_rad + turned_rad - heading_rad, 2 * np.pi)
-        else:
+        elif goal.heading_rad is not None:
             turn_rad = self._turn(here, joints)
+        elif goal.is_steadied:
+            turn_rad = 0.0
+        else:
+            return course
         return replace(course, heading_rad=heading_rad, turn_rad=turn_rad)
 
     def _turn(self, here: ToolPath, joints: Floats) -> float:
@@ -271,6 +280,20 @@ class Guidance(PlanFollower):
         if room_rad.min() > _WRIST_MARGIN_RAD:
             return turn_rad
         return turn_rad - np.copysign(period_rad, turns_rad[room_rad.argmin()])
+
+
+def _joined(paths: Floats, tool_m: Floats) -> Floats:
+    """The paths (K, P, 3), with a straight lead from a tool that has strayed far from them. A
+    chunk's first row is steered onto its path, and would otherwise jump."""
+    if (
+        np.linalg.norm(match(plain(paths), plain(tool_m), np.zeros(1)) - tool_m, axis=-1).min()
+        < _FAR_FROM_PATH_M
+    ):
+        return paths
+    nearest = np.linalg.norm(paths - tool_m, axis=-1).argmin(axis=1)
+    joined = np.concatenate([paths[:, :1], paths], axis=1)
+    joined[np.arange(joined.shape[1]) <= nearest[:, None]] = tool_m
+    return joined
 
 
 def _wrapped(angle_rad: float, period_rad: float) -> float:

@@ -184,7 +184,12 @@ class Perception:
         step, references = scene.step, references_of(scene.step)
         if not (self._settings.max_attempts and all(map(_is_plain, references))):
             return None
-        now = self._layout(step, self._locate(references, views), views, joints)
+        fresh, before = self._locate(references, views), scene.objects
+        # The first object may now cover a part of the others, so their old places are the surer.
+        kept = {
+            r: before[r] for r in references[1:] if not self._locator.has_moved(before[r], views)
+        }
+        now = self._layout(step, Findings({**fresh.answers, **kept}, fresh.standing), views, joints)
         skill = skill_named(step.skill)
         try:
             if not skill.left_undone(step, scene.waypoints, scene.layout, now):

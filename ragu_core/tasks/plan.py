@@ -67,7 +67,9 @@ class Goal:
     """Whether the opposite heading will do as well."""
     turn_rad: float | None = None
     """In place of a heading: how far the tool turns along the path, as a door's handle does.
-    Zero keeps the heading that it has."""
+    Zero keeps the heading with which it took hold."""
+    is_steadied: bool = False
+    """In place of either: the heading may drift, but no chunk may turn it far."""
     weights: Floats | None = None
     """(6,) how much each axis counts: x, y and z, then rotation about each. One holds an axis and
     zero frees it. None holds them all, but for an arm with too few joints, which may tilt."""
@@ -118,7 +120,7 @@ def stroke_goal(routes: Routes) -> Goal:
     if routes.grasp_heading_rad is None:
         return Goal(routes.sigmas_m[1])
     if routes.end_heading_rad is None:
-        return Goal(routes.sigmas_m[1], turn_rad=0.0)
+        return Goal(routes.sigmas_m[1], is_steadied=True)
     return Goal(routes.sigmas_m[1], turn_rad=routes.end_heading_rad - routes.grasp_heading_rad)
 
 
@@ -139,7 +141,7 @@ def retreat(routes: Routes, gripper: Gripper = Gripper.OPEN, in_contact: bool = 
     """The last stage of a skill: straight up from where its work ended."""
     paths = np.tile(routes.paths[0, 1, -1] + _RETREAT_M, (len(routes.paths), 1, 1))
     keeps_heading = in_contact and routes.grasp_heading_rad is not None
-    goal = Goal(routes.sigmas_m[1], turn_rad=0.0 if keeps_heading else None)
+    goal = Goal(routes.sigmas_m[1], is_steadied=keeps_heading)
     return Stage("retreat", routes.arm, paths, gripper, Until.CLEAR, goal, in_contact, (1, 1, 1))
 
 

@@ -11,7 +11,7 @@ from ragu_core.demos.recording import Track
 from ragu_core.perception import furniture
 from ragu_core.perception.references import Reference
 from ragu_core.retrieval.routes import Routes
-from ragu_core.tasks.plan import Gripper, Stage, Until, reach, retreat, stroke_goal
+from ragu_core.tasks.plan import Gripper, Stage, Until, Work, reach, retreat, stroke_goal
 from ragu_core.tasks.skill import Layout, Skill
 from ragu_core.tasks.step import Step, Wording
 from ragu_core.tasks.waypoints import Waypoints
@@ -69,7 +69,9 @@ class Open(Skill):
             in_contact=True,
             follows_start=(1, 1, 1),
         )
-        return reach(routes), pull, retreat(routes, in_contact=True)
+        # Nor does it take a door's handle: the grasp has to leave the wrist room for the swing.
+        work = Work.GRIP if routes.end_heading_rad is None else None
+        return reach(routes, work), pull, retreat(routes, in_contact=True)
 
     def left_undone(self, step: Step, aimed: Waypoints, before: Layout, now: Layout) -> bool:
         moved_m = np.linalg.norm(self.waypoints(step, now).points_m[0] - aimed.points_m[0])

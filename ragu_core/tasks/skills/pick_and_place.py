@@ -80,16 +80,17 @@ class PickAndPlace(Skill):
         goal = Goal(routes.sigmas_m[1], routes.end_heading_rad)
         paths = routes.paths[:, 1]
         carry = Stage("carry", routes.arm, paths, Gripper.RELEASE, Until.RELEASED, goal)
-        if _BESIDE not in routes.traits:
-            # A policy that aims for the landmark itself would also be within reach of a spot
-            # beside it, so only a container or a support is handed over.
-            carry = replace(carry, work=Work.GRIP)
         if _RIM in routes.traits:
             # Wherever on the rim the fingers really closed, the middle must end on the goal.
             carry = replace(carry, goal=replace(goal, turn_rad=0.0), follows_start=(1, 1, 1))
+        # A policy that wrongly aims for a bowl's middle, or for the landmark itself, would seem to
+        # be near enough the work. So neither a rim nor a spot on the table is handed over.
+        first = reach(routes, None if _RIM in routes.traits else Work.GRIP)
+        if not routes.traits:
+            carry = replace(carry, work=Work.GRIP)
         # Fingers that turn while they are still inside something would shove it.
         is_inside = _RIM in routes.traits or routes.end_heading_rad is not None
-        return reach(routes), carry, retreat(routes, in_contact=is_inside)
+        return first, carry, retreat(routes, in_contact=is_inside)
 
     def left_undone(self, step: Step, aimed: Waypoints, before: Layout, now: Layout) -> bool:
         thing, *destinations = self.references(step)

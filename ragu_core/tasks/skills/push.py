@@ -1,5 +1,7 @@
 """Slide an object over the table with closed fingers."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ragu_core.arrays import Floats
@@ -37,7 +39,11 @@ class Push(Skill):
     needs_clear_view = True
 
     def references(self, step: Step) -> tuple[Reference, ...]:
-        return places.moved_and_landmark(step)
+        references = places.moved_and_landmark(step)
+        if step.relation in places.BESIDE or len(references) == 1:
+            return references
+        # Only what lies flush with the table can be pushed onto.
+        return references[0], replace(references[1], form="flat")
 
     def waypoints(self, step: Step, layout: Layout) -> Waypoints:
         thing, *others = (layout.found[each] for each in self.references(step))
