@@ -105,6 +105,7 @@ def test_a_wrist_calibration_moves_with_the_arm_and_must_be_for_the_images_frame
         Mount(tmp_path / "cut.calib", franka)
 
 
+@pytest.mark.live
 def test_a_camera_named_in_a_rig_file_locates_the_banana_through_its_distorting_lens(
     tasks, franka, tmp_path
 ):

@@ -56,6 +56,7 @@ def test_a_camera_that_is_not_where_its_file_says_is_found_out(view, franka, twi
         verify(moved(view[0], *map(float, twist)), franka, view[1])
 
 
+@pytest.mark.live
 def test_doctor_names_a_missing_topic_a_qos_mismatch_a_slow_rate_and_a_bad_calibration(
     view, franka, tmp_path
 ):

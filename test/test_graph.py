@@ -135,13 +135,15 @@ def test_nodes_start_in_any_order_and_control_holds_when_one_fails(franka):
         assert_within_limits(franka, watcher.commands())
 
 
-def test_an_object_that_is_not_found_leaves_the_arm_still(franka, tmp_path):
+def test_an_object_that_is_not_found_leaves_the_arm_still_if_so_set(franka, tmp_path):
+    still = ("--set", "perception.if_not_found=wait")
     with (
         watching(franka) as watcher,
-        ragu_up(tmp_path, "franka", "--task", "put the banana in the cup") as up,
+        ragu_up(tmp_path, "franka", "--task", "put the banana in the cup", *still) as up,
     ):
         watcher.until(lambda: any("no cup found" in p for p in watcher.problems()), START_S)
-        watcher.wait(1)
+        watcher.until(lambda: watcher.episode.outcome == "not-found")
+        assert "no cup found" in watcher.episode.cause
         assert not watcher.seen[topics.COMMAND]
         children = up.children()
         up.kill()

@@ -26,6 +26,7 @@ def ros2(*arguments):
     ("name", "words"),
     [("franka", "too low"), ("aloha", "left arm too low"), ("gr1", "left arm too low")],
 )
+@pytest.mark.live
 def test_launch_starts_the_graph_and_both_ways_of_speaking_move_the_arm(tmp_path, name, words):
     command = ("ros2", "launch", "ragu", f"{name}.launch.py", "sim.seed:=1")
     with watching(load_robot(name)) as watcher, running(tmp_path, *command) as launch:

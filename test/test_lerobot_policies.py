@@ -227,6 +227,7 @@ def test_droid_velocities_and_gripper_become_joint_vectors(franka):
 
 
 @pytest.mark.parametrize("kind", ["act", *FLOWS])
+@pytest.mark.live
 def test_the_policy_node_runs_it(saved, franka, seen, kind):
     settings = {"policy.checkpoint": saved(kind)[0], "guidance.enabled": str(kind != "act").lower()}
     rclpy.init(

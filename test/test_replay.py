@@ -38,6 +38,7 @@ def test_a_committed_bag_still_gives_its_commands(robot):
     assert_replays(BAGS / robot)
 
 
+@pytest.mark.live
 def test_a_live_run_replays_and_exports_with_its_correction(ragu, capsys, tmp_path):
     from lerobot.datasets.lerobot_dataset import LeRobotDataset
 
@@ -128,6 +129,7 @@ def test_what_is_not_a_bag_is_refused(ragu, tmp_path):
         assert (refused.returncode, cause in refused.stderr) == (2, True)
 
 
+@pytest.mark.live
 def test_the_live_nodes_follow_a_played_bag(franka):
     settings = configure({"use_sim_time": True, "feedback.checkpoint": ""}, method="base")
     assert "driver" not in node_names(settings)

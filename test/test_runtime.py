@@ -127,7 +127,6 @@ def test_the_live_graph_the_runtime_and_a_replay_give_the_same_commands(tasks, f
             processes.start_node(name)
         watcher.until_up(names)
         watcher.until(lambda: clock.get_subscription_count() == len(names))
-        watcher.until(lambda: all(o.get_subscription_count() > 1 for o in outlets.values()))
 
         def set_clock(now_ns):
             clock.publish(Clock(clock=messages.header(now_ns).stamp))
@@ -137,6 +136,8 @@ def test_the_live_graph_the_runtime_and_a_replay_give_the_same_commands(tasks, f
             wanted = name, call, now_ns
             watcher.until(lambda: any((s.node, s.call, s.now_ns) == wanted for s in steps))
 
+        set_clock(9 * franka.period_ns)  # the recorder looks for cameras as time passes
+        watcher.until(lambda: all(o.get_subscription_count() > 1 for o in outlets.values()))
         for step, observation in enumerate(seen):
             # Control ticks on each whole period, so all else happens a nanosecond before.
             tick_ns = (10 + step) * franka.period_ns

@@ -1,5 +1,6 @@
 import threading
 
+import pytest
 from live_graph import watching
 
 from ragu_core.control.episode import Episode
@@ -7,6 +8,7 @@ from ragu_core.perception.detector import Detector
 from ragu_nodes import images, messages, topics
 
 
+@pytest.mark.live
 def test_a_detection_that_hangs_delays_no_heartbeat_and_its_late_answer_is_dropped(
     franka, tasks, monkeypatch
 ):
