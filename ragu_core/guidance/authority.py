@@ -85,7 +85,8 @@ class Authority:
         if self._is_sure and stage.work is not Work.GRIP:
             corrected = False  # a stroke has no one spot to take over from the policy
         is_strict = self._is_our_turn or (corrected and self._settings.patience_s > 0)
-        if self._policy_is_gripping and not is_strict:
+        has_one_way = stage.work is None and stage.until is Until.RELEASED
+        if self._policy_is_gripping and not (is_strict or has_one_way):
             # A policy that has begun to close or open its fingers knows best when to move off.
             return Decision(is_left_alone=True)
         has_slack = not (is_strict or stage.in_contact or tracker.dwell_s)

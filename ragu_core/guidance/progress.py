@@ -14,7 +14,7 @@ _MOVING_PER_S = 0.2
 _FULL_TRAVEL_S = 0.8
 _COMMITTED_NS = 1_300_000_000
 _RELEASED_WITHIN_M = 0.12
-_ARRIVED_M = 0.015
+_ARRIVED_M, _PUSHED_HOME_M = 0.015, 0.004
 _CLEAR_M, _CLEAR_WITHIN_S = 0.04, 5.0
 _REOPEN_ABOVE_M = np.array([0.0, 0.0, 0.06])
 _STILL_M, _STILL_OPENING, _STILL_S = 0.004, 0.05, 2.0
@@ -150,7 +150,9 @@ class StageTracker:
         if until is Until.RELEASED:
             return self._has_let_go(stamp_ns) and distance_m < _RELEASED_WITHIN_M
         if until is Until.ARRIVED:
-            return may_end and (distance_m < _ARRIVED_M or self.is_at_end_stop)
+            is_ours_alone = self.stage.in_contact and self.stage.work is None
+            within_m = _PUSHED_HOME_M if is_ours_alone else _ARRIVED_M
+            return may_end and (distance_m < within_m or self.is_at_end_stop)
         is_there = distance_m < _CLEAR_M and not fingers.is_moving
         return is_there or running_s - self._entered_s > _CLEAR_WITHIN_S
 

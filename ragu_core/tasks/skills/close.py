@@ -53,5 +53,9 @@ class Close(Skill):
         # A drawer has only one way to go, so there is nothing for the policy to know better.
         return pushing(routes, None if _SLIDING in routes.traits else Work.PUSH)
 
+    def left_undone(self, step: Step, aimed: Waypoints, before: Layout, now: Layout) -> bool:
+        """A shut door's handle also stands out from its body, so only a drawer is judged."""
+        return step.joint == _SLIDING and bool(self.waypoints(step, now))
+
 
 SKILL = Close()
