@@ -12,9 +12,11 @@ from lerobot.policies.utils import prepare_observation_for_inference
 
 from ragu_core.errors import InputError
 from ragu_core.guidance.steering import Course, Steering
+from ragu_core.policies.actions.codec import ActionCodec
 from ragu_core.policies.interface import Observation
 from ragu_core.policies.lerobot_policy import LeRobotPolicy
 from ragu_core.policies.loading import load_policy
+from ragu_core.policies.openpi_policy import OpenpiPolicy
 from ragu_core.robot.chain import chain_of, tool_path
 from ragu_core.robot.kinematics import Kinematics
 from ragu_core.settings import GuidanceSettings, PolicySettings
@@ -165,3 +167,36 @@ def test_a_diffusion_policy_gets_its_history(franka, tmp_path, scheduler, steps,
     assert_equal_unguided_and_fivefold_guided(policy, seen, theirs)
     forgetful = policy.sample(replace(seen, history=()), np.random.default_rng(SEED))
     assert np.abs(forgetful - theirs).max() > 1e-4
+
+
+class OpenpiStandIn:
+    """The parts of openpi's Policy that ragu touches, round a padded flow to a fixed chunk."""
+
+    def __init__(self):
+        self._model = self
+
+    def denoise_step(self, state, x_t, timestep):
+        return (x_t - 0.5) / timestep
+
+    def _output_transform(self, outputs):
+        return {"actions": 0.4 * outputs["actions"][:, :7]}
+
+    def infer(self, request):
+        self.request, chunk = request, torch.randn(1, 10, 32)
+        for step in range(10):
+            clock = torch.tensor([1 - step / 10])
+            chunk = chunk - self.denoise_step(torch.zeros(1, 32), chunk, clock) / 10
+        return self._output_transform({"actions": chunk[0].numpy()})
+
+
+def test_an_openpi_model_for_libero_gets_liberos_keys_and_is_guided():
+    settings, theirs, state = (
+        PolicySettings(space="libero"),
+        OpenpiStandIn(),
+        tiny_models.libero_values()[0][0],
+    )
+    policy = OpenpiPolicy(theirs, ActionCodec(settings.action_space()), settings)
+    seen = observation(policy.codec.joints_of_state(state), state)
+    assert_equal_unguided_and_fivefold_guided(policy, seen, np.full((10, 7), 0.2), atol=1e-5)
+    np.testing.assert_array_equal(theirs.request["observation/state"], state)
+    assert {"observation/image", "observation/wrist_image", "prompt"} < theirs.request.keys()

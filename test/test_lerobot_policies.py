@@ -138,7 +138,9 @@ def test_a_fine_tune_with_its_base_models_features_equals_lerobots_own_output(
         )
 
 
-def test_a_bare_image_key_must_be_mapped_and_then_equals_lerobots_own_output(franka, tmp_path):
+def test_a_bare_image_key_is_a_camera_that_can_be_mapped_and_equals_lerobots_own_output(
+    franka, tmp_path
+):
     declared = tiny_models.features(8)
     inputs = declared["input_features"]
     inputs["observation.image"] = inputs.pop("observation.images.external")
@@ -148,8 +150,7 @@ def test_a_bare_image_key_must_be_mapped_and_then_equals_lerobots_own_output(fra
         joint_values(franka),
     )
     processors = tiny_models.save(original, folder := tmp_path / "saved", values, values, ())
-    with pytest.raises(InputError, match=r"policy.cameras: observation.image=CAMERA"):
-        load(folder, franka)
+    assert load(folder, franka).cameras == ("image",)
     frames = random_frames(["wrist"], 48, 64)
     policy = load(folder, franka, cameras="observation.image=wrist")
     np.testing.assert_array_equal(

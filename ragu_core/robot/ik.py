@@ -69,7 +69,7 @@ def solve(chain: Chain, solver: Solver, rows: Floats, goals: Floats) -> tuple[Fl
     Returns the joint vectors, and the translation and turn (6, H) that each still lacks.
     """
     values, damping = in_chain(chain, rows), np.full(len(rows), solver.damping)
-    free, lacking = np.ones(values.shape), np.zeros((6, len(rows)))
+    free = np.ones(values.shape)
     for taken in range(solver.steps):
         poses, jacobians = sweep(chain, values)
         lacking = between(poses, goals)

@@ -41,7 +41,7 @@ class PolicySettings(Record):
     rate_hz: float = setting(
         0.0, "The rate of its rows. 0 means the action space's, or else the robot's.", 0, 200
     )
-    replan_s: float = setting(0.3, "Time between chunks.", 0.02, 10)
+    replan_s: float = setting(0.3, "Time between chunks.", 0.005, 10)
     ensemble: bool = setting(False, "Average overlapping chunks, as ACT's temporal ensembling.")
     ensemble_decay: float = setting(0.01, "Above 0 favours older chunks; below, newer.", -1, 1)
     image_timeout_s: float = setting(0.5, "Nothing is planned from an older image.", 0.02, 5)

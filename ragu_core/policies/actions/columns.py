@@ -131,7 +131,7 @@ class JointMotion:
         self._mode = layout.mode if isinstance(layout, ActionLayout) else "absolute"
         self._adds_up = isinstance(layout, ActionLayout) and layout.adds_up
         if isinstance(layout, ActionLayout) and not columns.is_given.all():
-            missing = columns.quantities[columns.is_given.argmin()]
+            missing = columns.quantities[int(columns.is_given.argmin())]
             raise InputError(f"the actions have no column for {missing}")
 
     def decode(self, numbers: Floats, start: Floats) -> Floats:

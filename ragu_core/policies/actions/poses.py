@@ -35,7 +35,7 @@ class PoseMotion:
             absent[:3] = first[:3, 3]
             absent[3:-1] = _POINTING_DOWN if self._form == EULER else 0.0
         given = self.columns.read(numbers, absent)
-        poses = np.tile(np.eye(4), (len(given), 1, 1))
+        poses: Floats = np.tile(np.eye(4), (len(given), 1, 1))
         poses[:, :3, 3] = given[:, :3]
         if self._form:
             poses[:, :3, :3] = _rotations(self._form, given[:, 3:-1])

@@ -135,9 +135,9 @@ class ActionSpace(Record):
     name: str = "joints"
     state: Layout = Layout()
     action: ActionLayout = ActionLayout()
-    rate_hz: float | None = Field(None, ge=1, le=200)
+    rate_hz: float | None = Field(default=None, ge=1, le=200)
     """Of the rows. None is the robot's."""
-    tracking_gain: float = Field(1.0, ge=0.001, le=2)
+    tracking_gain: float = Field(default=1.0, ge=0.001, le=2)
     """The share of a step or a speed that the arm really makes."""
     tool: Placement = Placement()
     """Where the fingertips are, in the frame whose pose the numbers give."""
