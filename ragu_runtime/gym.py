@@ -7,7 +7,9 @@ import gymnasium
 import numpy as np
 
 from orpa_core.language import MAX_CHARACTERS
-from ragu_runtime.runtime import Objects, Runtime
+from ragu_core.errors import InputError
+from ragu_runtime.inputs import Objects
+from ragu_runtime.runtime import Runtime
 
 
 class GuidedEnv(gymnasium.Wrapper):
@@ -41,11 +43,12 @@ class GuidedEnv(gymnasium.Wrapper):
 
     def step(self, action: str = "") -> tuple[Any, Any, bool, bool, dict]:
         runtime, space = self.runtime, self.env.action_space
-        reply = runtime.say(action) if action else None
-        taken = runtime.step(self._observe(self._observation))
+        if not isinstance(action, str):
+            raise InputError(f"a guided environment's action is words, not {type(action).__name__}")
+        taken = runtime.step(self._observe(self._observation), action)
         if isinstance(space, gymnasium.spaces.Box):
             taken = np.clip(taken, space.low, space.high).astype(space.dtype)
         self._observation, reward, terminated, truncated, info = self.env.step(taken)
-        ours = {"action": taken, "reply": reply, "episode": runtime.episode}
+        ours = {"action": taken, "reply": runtime.reply, "episode": runtime.episode}
         info = {**info, "ragu": ours | {"problem": runtime.problem}}
         return self._observation, reward, terminated, truncated, info

@@ -17,10 +17,10 @@ from test_control import assert_within_limits
 from ragu_core.control.follower import PERIOD_NS
 from ragu_core.files import weights_path
 from ragu_core.robot.description import load_robot
-from ragu_core.serving.server import PolicyServer
 from ragu_nodes import topics
 from ragu_nodes.graph import node_names
 from ragu_nodes.topics import Topic
+from ragu_runtime.server import PolicyServer
 from ragu_sim.configuration import configure
 from ragu_tools.processes import node_processes
 
@@ -30,7 +30,7 @@ CIRCLING_RAD_S = 0.35
 class Circling:
     """A policy that takes two joints round a circle, so that any braking shows in the speed."""
 
-    cameras, needs_objects, denoises = (), False, True
+    cameras, needs_objects, history = (), False, 0
 
     def __init__(self, robot, camera):
         self._robot, self.cameras, self.spoil = robot, (camera,), None

@@ -14,7 +14,7 @@ OPEN, CLOSED = 1.0, 0.0
 class Gripping:
     """A policy that keeps the arm still. With no `opening` it repeats the grippers' readings."""
 
-    cameras, needs_objects, denoises = (), False, True
+    cameras, needs_objects, history = (), False, 0
 
     def __init__(self, robot):
         self._robot, self.opening = robot, OPEN

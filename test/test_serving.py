@@ -21,7 +21,7 @@ from ragu_core.policies.interface import Observation
 from ragu_core.policies.loading import load_policy
 from ragu_core.robot.description import load_robot
 from ragu_core.robot.kinematics import Kinematics
-from ragu_core.serving.server import PolicyServer
+from ragu_runtime.server import PolicyServer
 from ragu_sim.configuration import configure
 
 
@@ -106,11 +106,22 @@ def test_a_web_page_and_the_wrong_robot_are_refused(address, aloha):
 def test_a_server_that_reads_the_actions_otherwise_than_stated_is_refused(franka, address):
     with pytest.raises(InputError, match="has actions absolute, not droid-velocity"):
         Planner(franka, configure({"policy.server": address, "policy.actions": "droid-velocity"}))
+    with pytest.raises(InputError, match="has state"):
+        Planner(
+            franka,
+            configure(
+                {
+                    "policy.server": address,
+                    "policy.space": "so101",
+                    "policy.rate_hz": 1 / franka.period_s,
+                }
+            ),
+        )
 
 
 def test_one_arm_with_a_many_fingered_hand_is_served_its_whole_observation():
     class Recording:
-        cameras, needs_objects, denoises = (), False, False
+        cameras, needs_objects, history = (), False, 1
 
         def sample(self, observation, rng, guide=None):
             self.seen = observation
@@ -122,9 +133,13 @@ def test_one_arm_with_a_many_fingered_hand_is_served_its_whole_observation():
     seen = Observation(
         0, joints, {}, "", commanded=commanded, correction=correction, interrupted=True
     )
+    seen = replace(seen, history=(Observation(-1, commanded, {}, ""),))
     with in_thread(PolicyServer(robot, policy, robot.period_s).listen("127.0.0.1", 0)) as listening:
         settings = configure({"policy.server": listening, "guidance.enabled": False})
-        rows = Planner(robot, settings).sampler.sample(seen, None, False)
+        sampler = Planner(robot, settings).sampler
+        rows = sampler.sample(seen, None, False)
+    assert sampler.history == 1
+    np.testing.assert_array_equal(policy.seen.history[0].joints, commanded)
     np.testing.assert_array_equal(rows[0], joints)
     np.testing.assert_array_equal(policy.seen.commanded, commanded)
     np.testing.assert_array_equal(policy.seen.correction, correction)
@@ -176,8 +191,6 @@ def test_a_stock_openpi_server_is_driven_unguided_in_droids_conventions(franka, 
             "gripper": "open-low",
             "rate_hz": 15,
         }
-        with pytest.raises(InputError, match="cannot guide"):
-            Planner(franka, configure({"policy": droid}))
         planner = Planner(franka, configure({"policy": droid}, method="ik-rule"))
         chunk = planner.plan(seen)
         with pytest.raises(RaguError, match=r"failed: Boom$"):
@@ -187,6 +200,24 @@ def test_a_stock_openpi_server_is_driven_unguided_in_droids_conventions(franka, 
     assert requests[1]["observation/gripper_position"] == pytest.approx([0], abs=1e-3)
 
 
+def test_a_stock_server_is_guided_by_correcting_its_output(franka, seen):
+    def stock(connection):
+        connection.send(msgpack_numpy.packb({}))
+        for _ in connection:
+            connection.send(msgpack_numpy.packb({"actions": np.tile(seen.joints, (15, 1))}))
+
+    kinematics, pull = Kinematics(franka), np.array([0.0, 0.3, 0.0])
+    tool = kinematics.tool_position(seen.joints)
+    with in_thread(serve(stock, "127.0.0.1", 0)) as listening:
+        planner = Planner(franka, configure({"policy.server": listening}))
+        planner.set_candidates(straight_routes(tool, tool + pull, 0.4))
+        chunk = planner.plan(seen)
+    assert (kinematics.tool_position(chunk.nominal[-1]) - tool)[1] > 0.1
+    assert planner.sampler.chosen == 0
+    assert planner.sampler.progress
+
+
+@pytest.mark.live
 def test_the_arm_holds_while_the_server_is_away_and_moves_when_it_is_back(franka, tmp_path):
     folders = [tmp_path / name for name in ("first", "second", "up")]
     for folder in folders:

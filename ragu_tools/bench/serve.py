@@ -13,7 +13,7 @@ from ragu_core.robot.description import load_robot
 from ragu_core.robot.kinematics import Kinematics
 from ragu_core.sampler import LocalSampler
 from ragu_core.serving.client import RemoteSampler
-from ragu_core.serving.server import PolicyServer
+from ragu_runtime.server import PolicyServer
 from ragu_sim.configuration import configure
 from ragu_tools.bench.timing import SIZES, Benchmark, race
 

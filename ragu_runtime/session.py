@@ -1,0 +1,84 @@
+"""A stock openpi client of `ragu serve` that asks for guidance, or gives feedback."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, replace
+from typing import Any
+
+import numpy as np
+
+from ragu_core.errors import InputError
+from ragu_core.policies.actions.codec import ActionCodec, codec_of
+from ragu_core.policies.interface import Observation, Policy
+from ragu_core.policies.openpi_format import from_openpi
+from ragu_core.robot.description import Robot
+from ragu_core.settings import Settings
+from ragu_runtime.chunks import ChunkRuntime
+from ragu_runtime.runtime import OWN_LOOP
+
+KEYS = ("reset", "feedback", "objects", "candidates", "played")
+"""A request with any of these begins a session, which lasts as long as its connection."""
+
+_OPENPI_IMAGES = {
+    "external": ("exterior_image_1_left", "image"),
+    "wrist": ("wrist_image_left", "wrist_image"),
+}
+
+
+class Session:
+    """One client's episodes. Its state and actions are in the policy's own action space."""
+
+    def __init__(self, robot: Robot, policy: Policy, settings: Settings) -> None:
+        self._runtime = ChunkRuntime(policy, robot, settings.updated(OWN_LOOP))
+        self._codec, self._cameras = codec_of(policy, robot), policy.cameras
+        self._task: str | None = None
+
+    def answer(self, request: Mapping[str, Any]) -> dict[str, Any]:
+        runtime, task = self._runtime, _key(request, "prompt", str, "")
+        words, played = _key(request, "feedback", str, ""), _key(request, "played", int, None)
+        observation = self._observation(request)
+        observation["history"] = [*map(self._observation, _key(request, "history", list, []))]
+        if _key(request, "reset", int, False) or task != self._task:
+            runtime.reset(task, seed=_key(request, "seed", int, 0))
+            self._task = task
+        actions = runtime.chunk(observation, played, words)
+        reply, episode, progress = runtime.reply, runtime.episode, runtime.progress
+        return {
+            "actions": actions,
+            "reply": reply and {**asdict(reply), "kind": reply.kind.value, "text": str(reply)},
+            "problem": runtime.problem,
+            "stopped": episode.stopped,
+            "outcome": episode.outcome,
+            "cause": episode.cause or episode.fault,
+            "progress": progress and asdict(progress),
+        }
+
+    def _observation(self, request: object) -> dict[str, Any]:
+        if not isinstance(request, Mapping):
+            raise InputError("each item of the request's history must be a map, like the request")
+        seen = read_request(self._codec, request, self._cameras)
+        keys = ("objects", "candidates", "environment_state")
+        given = {key: request[key] for key in keys if request.get(key) is not None}
+        return {"state": seen.state, "images": seen.images, **given}
+
+
+def read_request(
+    codec: ActionCodec, request: Mapping[str, Any], cameras: tuple[str, ...]
+) -> Observation:
+    """With the state as the policy takes it. An image may have its camera's name, or openpi's."""
+    request = dict(request)
+    for camera, names in _OPENPI_IMAGES.items():
+        for name in names:
+            if f"observation/{name}" in request:
+                request.setdefault(f"observation/{camera}", request[f"observation/{name}"])
+    seen = from_openpi(codec, request, cameras)
+    # A tool's state may hold more than its pose. One of joints can be made again from them.
+    if codec.space.state.is_tool:
+        return replace(seen, state=np.asarray(request["observation/state"], float))
+    return replace(seen, state=codec.state(seen))
+
+
+def _key(request: Mapping[str, Any], key: str, kind: type, default: Any) -> Any:
+    value = request.get(key)
+    if value is not None and not isinstance(value, kind):
+        raise InputError(f"the request's {key} is {type(value).__name__}; expected {kind.__name__}")
+    return default if value is None else value
