@@ -32,7 +32,7 @@ _FORMAT = TensorFormat("flow-policy", 2, FlowShape, oldest=1)
 class FlowPolicy:
     """A policy from `ragu train policy`. Its file says what its numbers mean."""
 
-    needs_objects, denoises, history = False, True, 0
+    needs_objects, history = False, 0
 
     def __init__(self, network: FlowNetwork, cameras: Mapping[str, str] | None = None) -> None:
         """`cameras` gives our camera for each of the network's, if the names differ."""

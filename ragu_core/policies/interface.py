@@ -104,10 +104,6 @@ class Policy(Protocol):
     def history(self) -> int:
         """How many earlier observations it needs in `Observation.history`."""
 
-    @property
-    def denoises(self) -> bool:
-        """Whether it takes a guide."""
-
     def sample(
         self, observation: Observation, rng: np.random.Generator, guide: Guide | None = None
     ) -> Floats:

@@ -31,8 +31,6 @@ class LeRobotPolicy:
     """ACT, Diffusion Policy, pi0, pi0.5, SmolVLA or GR00T. It gets what LeRobot's own inference
     would give it, or is refused. A policy of tool poses needs no robot."""
 
-    denoises = True
-
     def __init__(
         self, checkpoint: Checkpoint, settings: PolicySettings, robot: Robot | None, name: str
     ) -> None:

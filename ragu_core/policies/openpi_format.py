@@ -19,9 +19,8 @@ _ALOHA_IMAGES = ("cam_high", "cam_left_wrist", "cam_right_wrist")
 _SIDE_PX = 224
 
 
-def openpi_cameras(codec: ActionCodec, settings: PolicySettings | None = None) -> dict[str, str]:
+def openpi_cameras(codec: ActionCodec, settings: PolicySettings) -> dict[str, str]:
     """Our camera for each of openpi's image keys."""
-    settings = settings or getattr(codec, "settings", PolicySettings())
     if len(codec.robot.arms) > 1:
         return camera_names(settings, _ALOHA_IMAGES, optional=_ALOHA_IMAGES[1:])
     usual, mapped = (

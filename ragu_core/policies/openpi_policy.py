@@ -29,7 +29,7 @@ _DROID_ACTIONS = {
 class OpenpiPolicy:
     """One of openpi's PyTorch models, with guidance inside its denoising loop."""
 
-    needs_objects, denoises, history = False, True, 0
+    needs_objects, history = False, 0
 
     def __init__(self, policy: Any, codec: ActionCodec, settings: PolicySettings) -> None:
         """`policy` is an `openpi.policies.policy.Policy` round a model that is not compiled."""

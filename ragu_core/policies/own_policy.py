@@ -15,7 +15,7 @@ from ragu_core.robot.description import Robot, load_robot
 
 
 class _OwnPolicy:
-    needs_objects, denoises = False, True
+    needs_objects = False
 
     def __init__(
         self,

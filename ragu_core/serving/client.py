@@ -27,7 +27,7 @@ _WARM_UP_TIMEOUT_S = 180.0
 class StockPolicy:
     """A stock openpi server. Guidance corrects its output, since its denoising is out of reach."""
 
-    needs_objects, denoises, history = False, True, 0
+    needs_objects, history = False, 0
 
     def __init__(self, link: Link, robot: Robot, settings: PolicySettings) -> None:
         self._link = link
