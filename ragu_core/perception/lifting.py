@@ -9,7 +9,7 @@ from ragu_core.arrays import Floats, Ints, Mask
 
 _ABOVE_TABLE_M = 0.012
 _VOXEL_M = 0.012
-_REACH_M = 1.2
+REACH_M = 1.2
 _MAX_SOLIDS = 20
 _MIN_POINTS = 50
 _MAX_GRASP_RADIUS_M = 0.04
@@ -58,8 +58,8 @@ def levelled(points: Floats, table_height_m: float) -> Floats:
 def solids(points: Floats, table_height_m: float) -> list[Solid]:
     """The separate things within reach in a frame's points (H, W, 3), largest first."""
     heights = points[..., 2] - table_height_m
-    in_reach = (np.abs(points[..., 0]) < _REACH_M) & (np.abs(points[..., 1]) < _REACH_M)
-    rows, columns = np.nonzero((heights > _ABOVE_TABLE_M) & (heights < _REACH_M) & in_reach)
+    in_reach = (np.abs(points[..., 0]) < REACH_M) & (np.abs(points[..., 1]) < REACH_M)
+    rows, columns = np.nonzero((heights > _ABOVE_TABLE_M) & (heights < REACH_M) & in_reach)
     if not len(rows):
         return []
     raised, pixels = points[rows, columns], np.stack([columns, rows], axis=1)

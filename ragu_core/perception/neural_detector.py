@@ -51,8 +51,7 @@ class NeuralDetector:
 
     def _size(self, detail: float) -> dict[str, Any]:
         """The processor's option for the resolution, unless the network has a fixed one."""
-        images = getattr(self._processor, "image_processor", self._processor)
-        if not images.size.get("shortest_edge"):
+        if not self._network.image_processor.size.get("shortest_edge"):
             return {}
         edge_px = round(self._short_edge_px * detail)
         return {"size": {"shortest_edge": edge_px, "longest_edge": 2 * edge_px}}
