@@ -1,6 +1,7 @@
 """The locator that the settings ask for."""
 
-from ragu_core.perception.camera_locator import CameraLocator
+from ragu_core.errors import InputError
+from ragu_core.perception.camera_locator import CameraLocator, Finder
 from ragu_core.perception.detector import Detector
 from ragu_core.perception.locator import Locator
 from ragu_core.perception.tabletop import TabletopFinder
@@ -18,5 +19,15 @@ def camera_locator(
     The table's height is the robot's own unless it is given, and zero with neither."""
     if table_height_m is None:
         table_height_m = robot.table_height_m if robot else 0.0
-    finder = TabletopFinder(detector or Detector(settings), settings.min_score, table_height_m)
-    return CameraLocator(finder, settings, robot, table_height_m)
+    detector = detector or Detector(settings)
+    return CameraLocator(_finder(settings, detector, table_height_m), settings, robot, table_height_m)
+
+
+def _finder(settings: PerceptionSettings, detector: Detector, table_height_m: float) -> Finder:
+    if settings.locator == "masks" and detector.is_simulated:
+        raise InputError("perception.locator masks needs a real perception.detector")
+    if settings.locator == "masks" or (settings.locator == "auto" and detector.takes_any_words):
+        from ragu_core.perception.masks import MaskFinder  # late: it imports torch
+
+        return MaskFinder(detector, settings, table_height_m)
+    return TabletopFinder(detector, settings.min_score, table_height_m)

@@ -16,7 +16,15 @@ class PerceptionSettings(Record):
     short_edge_px: int = setting(
         800, "The image's short edge, as DETR or Grounding DINO sees it.", 64, 1600
     )
-    min_score: float = setting(0.1, "An object that scores lower counts as not found.", 0, 1)
+    locator: Literal["auto", "masks", "tabletop"] = setting(
+        "auto", "`masks`, or depth alone. `auto` takes masks if the detector takes any words."
+    )
+    segmenter: str = setting("facebook/sam2.1-hiera-tiny", "The SAM 2 that draws the masks.")
+    checker: str = setting("google/siglip2-base-patch16-224", "The SigLIP that checks each name.")
+    remembered: str = setting(
+        "", "The file of objects that were shown. Empty for the one in ragu's state folder."
+    )
+    min_score: float = setting(0.35, "With `tabletop`, a lower score counts as not found.", 0, 1)
     max_disagreement_m: float = setting(0.05, "A view further from the rest is dropped.", 0.005, 1)
     follow_objects: bool = setting(True, "Warp again when an object has moved.")
     release_clearance_m: float = setting(0.035, "Release this far above the destination.", 0, 0.3)
