@@ -26,7 +26,7 @@ from ragu_core.robot.description import Robot
 from ragu_core.robot.kinematics import Capsules, Kinematics
 from ragu_core.settings import PerceptionSettings
 
-_NO_BODY = Capsules(np.empty((0, 3)), np.empty((0, 3)), np.empty(0))
+NO_BODY = Capsules(np.empty((0, 3)), np.empty((0, 3)), np.empty(0))
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ class CameraLocator:
         for each in (other for reference in references for other in reference.mentioned()):
             is_landmark = all(each != reference.bare for reference in references)
             if each.pixel and may_point:
-                _check_pixel(each.pixel, frame, camera)
+                check_pixel(each.pixel, frame, f"the image of camera {camera}")
             elif each.pixel or (is_landmark and each.words in TABLE_WORDS):
                 continue
             else:
@@ -111,7 +111,7 @@ class CameraLocator:
                     unknown[each] = str(error)
                     continue
             asked[each] = None
-        body = _NO_BODY
+        body = NO_BODY
         if self._kinematics and joints is not None:
             body = self._kinematics.capsules(joints)
         seen = self._finder.find(camera, frame, body, list(asked))
@@ -154,9 +154,7 @@ class CameraLocator:
         return estimate_from(reference, sightings, self._settings.max_disagreement_m, self._table_m)
 
 
-def _check_pixel(pixel: tuple[int, int], frame: RgbdFrame, camera: str) -> None:
+def check_pixel(pixel: tuple[int, int], frame: RgbdFrame, what: str) -> None:
     (column, row), (height, width) = pixel, frame.rgb.shape[:2]
     if not (0 <= column < width and 0 <= row < height):
-        raise InputError(
-            f"pixel {column},{row} is outside the image of camera {camera}, {width} by {height}"
-        )
+        raise InputError(f"pixel {column},{row} is outside {what}, {width} by {height}")

@@ -67,6 +67,10 @@ class Cloud:
         pixel_m = ranges_m / self.calibration.intrinsics[0, 0]
         return np.asarray(furthest_m - nearest_m > _STEEPEST * 2 * pixel_m)
 
+    def pixel_at(self, pixel: tuple[int, int]) -> Floats:
+        """(2,) where a pixel of the frame is here."""
+        return (np.array(pixel) + 0.5) * self.scale - 0.5
+
     def cast(self, pixels: Floats, height_m: float) -> Floats:
         """(N, 2) where the rays through pixels (N, 2) meet the level plane at that height."""
         pose, rays = self.calibration.base_from_camera, np.insert(pixels, 2, 1, axis=1)

@@ -20,7 +20,9 @@ def camera_locator(
     if table_height_m is None:
         table_height_m = robot.table_height_m if robot else 0.0
     detector = detector or Detector(settings)
-    return CameraLocator(_finder(settings, detector, table_height_m), settings, robot, table_height_m)
+    return CameraLocator(
+        _finder(settings, detector, table_height_m), settings, robot, table_height_m
+    )
 
 
 def _finder(settings: PerceptionSettings, detector: Detector, table_height_m: float) -> Finder:

@@ -6,7 +6,6 @@ import zlib
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 
@@ -29,6 +28,7 @@ from ragu_core.settings import PerceptionSettings
 
 _SAME_BOX, _SAME_THING = 0.6, 0.7
 _BOXES_TRIED = 100
+_RANK_PER_M_OF_DOUBT = 0.2  # of two outlines of one object, the cleaner shape wins
 # The checker is the slow part. It sees the likely boxes first, and more only if none will do.
 # Each round is the least score, as a share of the best box's, and the most boxes.
 _ROUNDS = ((0.45, 5), (0.05, 6))
@@ -83,7 +83,7 @@ class MaskFinder:
     ) -> Seen:
         seen = self._frame(camera, frame, body)
         things, found = seen.things, dict[Reference, list[Sighting] | str]()
-        pointed = {each: self.pointed_at(each, things) for each in references if each.pixel}
+        pointed = {each: _pointed_at(each, things) for each in references if each.pixel}
         for reference, thing in pointed.items():
             found[reference] = [things.sighting(camera, thing, 1.0)]
         named = [each for each in references if not each.pixel]
@@ -93,7 +93,8 @@ class MaskFinder:
                     things.sighting(camera, each.thing, each.verdict.match) for each in fitting
                 ]
             else:
-                cause = judged[0].verdict.objection if judged else "nothing on the table is like it"
+                objections = (each.verdict.objection for each in judged if each.verdict.objection)
+                cause = next(objections, "nothing on the table looks like it")
                 found[reference] = f"{cause}; {_POINT_AT_IT}"
         for reference, answer in found.items():
             is_blind = not isinstance(answer, str) and any(s.points is None for s in answer)
@@ -101,15 +102,6 @@ class MaskFinder:
                 found[reference] = _NO_DEPTH
         standing = [np.empty((0, 3)), *(solid.points for solid in things.standing)]
         return Seen(found, np.concatenate(standing))
-
-    def things_in(self, camera: str, frame: RgbdFrame, body: Capsules) -> Things:
-        return self._frame(camera, frame, body).things
-
-    @staticmethod
-    def pointed_at(reference: Reference, things: Things) -> Thing:
-        pixel = (np.array(reference.pixel) + 0.5) * things.cloud.scale - 0.5
-        thing = None if reference.words in SPOT_WORDS else thing_at(pixel, things)
-        return thing or spot_at(pixel, things.cloud)
 
     def _frame(self, camera: str, frame: RgbdFrame, body: Capsules) -> _Frame:
         calibration, checksum = frame.calibration, 0
@@ -199,8 +191,9 @@ class MaskFinder:
             for reference, verdict in verdicts.items():
                 if reference in claims and (is_taken or reference != owner):
                     objection = "the nearest thing is another object of the task"
-                    verdict = Verdict(verdict.match, verdict.lead, objection)
+                    verdict = Verdict(verdict.match, verdict.lead, objection, is_ruled_out=True)
                 rank = verdict.match + self._limits.for_detector * tried[reference].get(thing, 0)
+                rank -= _RANK_PER_M_OF_DOUBT * (thing.shape.doubt_m if thing.shape else 0)
                 judged[reference].append(_Candidate(thing, verdict, rank))
         return {each: sorted(judged[each], key=lambda one: -one.rank) for each in judged}
 
@@ -215,12 +208,20 @@ class MaskFinder:
     def _fitting(self, judged: list[_Candidate]) -> list[_Candidate]:
         """The separate things that answer to the name."""
         fitting: list[_Candidate] = []
+        # If the best thing is in doubt, a worse one is no answer.
+        best = max((each.rank for each in judged if not each.verdict.is_ruled_out), default=0)
         for each in judged:
-            if each.verdict.objection or any(_overlap(each.thing, one.thing) for one in fitting):
-                continue
-            if not fitting or each.rank > fitting[0].rank - self._limits.as_good:
+            is_new = not any(_overlap(each.thing, one.thing) for one in fitting)
+            if is_new and not each.verdict.objection and each.rank > best - self._limits.as_good:
                 fitting.append(each)
         return fitting
+
+
+def _pointed_at(reference: Reference, things: Things) -> Thing:
+    assert reference.pixel
+    pixel = things.cloud.pixel_at(reference.pixel)
+    thing = None if reference.words in SPOT_WORDS else thing_at(pixel, things)
+    return thing or spot_at(pixel, things.cloud)
 
 
 def _all(tried: dict[Reference, dict[Thing, float]]) -> list[Thing]:

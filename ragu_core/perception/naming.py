@@ -26,7 +26,7 @@ COLOURS = ("red", "orange", "yellow", "green", "blue", "purple", "pink", "brown"
 class Limits:
     """All are differences of the checker's cosines, and were chosen on real frames."""
 
-    least_match: float = 0.10
+    least_match: float = 0.115
     behind_rival: float = 0.015
     """How much better another noun may fit."""
     behind_colour: float = 0.015
@@ -49,6 +49,8 @@ class Verdict:
     """Over the best rival."""
     objection: str | None
     """Why it is not this thing, or None."""
+    is_ruled_out: bool = False
+    """Whether the objection is so plain that the next best thing may be taken."""
 
 
 class Namer:
@@ -79,12 +81,12 @@ class Namer:
         match = float(np.max(nouns[is_a_kind] @ look, initial=match))
         rivals = np.where(is_a_kind, -1, nouns @ look)
         lead, objection = match - float(rivals.max()), None
-        if lead < -limits.behind_rival:
-            objection = f"the nearest thing looks more like: {RIVALS[rivals.argmax()]}"
-        elif match < limits.least_match:
+        if match < limits.least_match:
             objection = "nothing on the table looks like it"
+        elif lead < -limits.behind_rival:
+            objection = f"the nearest thing looks more like {RIVALS[rivals.argmax()]!r}"
         elif len(words) == 2 and words[0] in COLOURS:
             hues = colours @ look
             if hues[COLOURS.index(words[0])] < hues.max() - limits.behind_colour:
-                objection = f"the nearest thing looks {COLOURS[hues.argmax()]}"
+                return Verdict(match, lead, f"the nearest one looks {COLOURS[hues.argmax()]}", True)
         return Verdict(match, lead, objection)

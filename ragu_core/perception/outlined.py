@@ -136,20 +136,24 @@ def _rim(mask: Mask, points: Floats, top_m: float, cloud: Cloud) -> tuple[Floats
     inner = points[np.argsort(off_px)[: max(len(points) // 25, 3)]]
     highest = points[points[:, 2] > top_m - _HOLLOW_M / 2, :2]
     away = (middle - cloud.origin_m[:2]) / (np.linalg.norm(middle - cloud.origin_m[:2]) + 1e-9)
-    contours = cv2.findContours(mask.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
-    hull_area = cv2.contourArea(cv2.convexHull(np.concatenate(contours)))
-    # The crook of a drill is not an opening.
-    is_filled = sum(map(cv2.contourArea, contours)) > 0.8 * hull_area
     is_open = (
-        is_filled
-        and radius_m > _MIN_RIM_RADIUS_M
+        radius_m > _MIN_RIM_RADIUS_M
         and np.median(inner[:, 2]) < top_m - _HOLLOW_M
         and np.quantile(np.linalg.norm(highest - middle, axis=1), 0.1) > 0.6 * radius_m
         # The face of a box is cast in front of it, where nothing is.
         and np.quantile((points[:, :2] - middle) @ away, 0.02) < -0.25 * radius_m
+        and not _has_a_crook(mask, cloud)
         and np.ptp(highest @ [-away[1], away[0]]) > radius_m
     )
     return circle if is_open else None
+
+
+def _has_a_crook(mask: Mask, cloud: Cloud) -> bool:
+    """Whether much bare table shows within its outline, as it does by a drill's grip."""
+    hull = cv2.convexHull(cv2.findNonZero(mask.astype(np.uint8)))
+    within = cv2.fillConvexPoly(np.zeros(mask.shape, np.uint8), hull, (1,)) > 0
+    is_bare = cloud.points[within & ~mask, 2] < cloud.table_height_m + _HOLLOW_M
+    return bool(is_bare.sum() > 0.12 * within.sum())
 
 
 def _top_circle(
@@ -173,7 +177,7 @@ def _top_circle(
     nearest_m = np.quantile(points[:, :2] @ away, 0.02)
     corner = outline.min(axis=0) - _CELL_M
     cells = np.round((outline - corner) / _CELL_M).astype(np.int32)
-    region = cv2.fillConvexPoly(np.zeros(cells.max(axis=0)[::-1] + 2, np.uint8), cells, 1)
+    region = cv2.fillConvexPoly(np.zeros(cells.max(axis=0)[::-1] + 2, np.uint8), cells, (1,))
     widest_m = 2 * _CELL_M * cv2.distanceTransform(region, cv2.DIST_L2, 5).max()
     nearest_m = min(nearest_m, outline[:, 0].max() - widest_m)
     region[:, : max(round((nearest_m - corner[0]) / _CELL_M), 0)] = 0

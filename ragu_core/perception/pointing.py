@@ -63,7 +63,7 @@ def spot_at(pixel: Floats, cloud: Cloud) -> Thing:
 
 def _patch(pixel: Floats, radius_px: int, cloud: Cloud) -> Mask:
     nothing = np.zeros(cloud.on_robot.shape, np.uint8)
-    return cv2.circle(nothing, np.round(pixel).astype(int).tolist(), radius_px, 1, -1) > 0
+    return cv2.circle(nothing, np.round(pixel).astype(int).tolist(), radius_px, (1,), -1) > 0
 
 
 def _is_table(thing: Thing, cloud: Cloud) -> bool:

@@ -36,7 +36,9 @@ class Recogniser:
         lead, objection = likeness - self._limits.least_likeness, None
         if lead < 0:
             objection = "nothing on the table looks as it did when it was shown"
-        elif size_m and shown.size_m and not 1 / _SIZE_FACTOR < size_m / shown.size_m < _SIZE_FACTOR:
+        elif (
+            size_m and shown.size_m and not 1 / _SIZE_FACTOR < size_m / shown.size_m < _SIZE_FACTOR
+        ):
             objection = "the nearest thing is of another size"
         return Verdict(likeness, lead, objection)
 

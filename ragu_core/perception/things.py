@@ -92,7 +92,9 @@ class Things:
             return bool(np.linalg.norm(cloud.cast(foot, cloud.table_height_m)) < REACH_M)
         middle = np.median(points[has_depth], axis=0)
         height_m = middle[2] - cloud.table_height_m
-        return bool(np.linalg.norm(middle[:2]) < REACH_M and -_UNDER_TABLE_M < height_m < _HIGHEST_M)
+        return bool(
+            np.linalg.norm(middle[:2]) < REACH_M and -_UNDER_TABLE_M < height_m < _HIGHEST_M
+        )
 
     def sighting(self, camera: str, thing: Thing, score: float, doubt_m: float = 0.0) -> Sighting:
         cloud, box, shape = self.cloud, box_of(thing.mask), thing.shape

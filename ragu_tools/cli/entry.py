@@ -20,6 +20,7 @@ _COMMANDS = {
     "up": ("up", "run the graph; simulated unless --hardware"),
     "call": ("call", "call one of the running graph's services"),
     "doctor": ("doctor", "check the install, topics, calibration and checkpoint"),
+    "look": ("look", "show what ragu makes of a task; nothing moves"),
     "replay": ("replay", "recompute the commands from a bag"),
     "export": ("export", "turn a recorded run into a LeRobot data set"),
     "say": ("say", "give the running arm one piece of feedback"),

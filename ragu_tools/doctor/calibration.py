@@ -28,6 +28,21 @@ _STATIC_FRAMES_S = 3.0
 def check_calibrations(
     streams: dict[str, Stream], settings: Settings, robot: Robot
 ) -> Iterator[Finding]:
+    frames, joints = calibrated_frames(streams, settings, robot)
+    for camera, frame in frames.items():
+        try:
+            if isinstance(frame, RaguError):
+                raise frame
+            yield Finding(f"calibration of {camera}", True, verify(frame, robot, joints))
+        except RaguError as error:
+            yield Finding(f"calibration of {camera}", False, f"bad calibration: {error}")
+
+
+def calibrated_frames(
+    streams: dict[str, Stream], settings: Settings, robot: Robot
+) -> tuple[dict[str, RgbdFrame | RaguError], Floats | None]:
+    """The latest frame of each calibrated camera that was heard, or its fault; and the joints."""
+    frames: dict[str, RgbdFrame | RaguError] = {}
     latest = {
         n: deserialize_message(s.latest, s.topic.message) for n, s in streams.items() if s.latest
     }
@@ -47,10 +62,11 @@ def check_calibrations(
                 raise RaguError("it moves with the arm, and there are no joint states")
             pose = robot.home if joints is None else joints
             _hear_static_frames(mount, latest[entry.color].header.frame_id)
-            frame = images.calibrated(entry, mount, pose, *(latest[name] for name in entry.topics))
-            yield Finding(f"calibration of {camera}", True, verify(frame, robot, joints))
+            heard = (latest[name] for name in entry.topics)
+            frames[camera] = images.calibrated(entry, mount, pose, *heard)
         except RaguError as error:
-            yield Finding(f"calibration of {camera}", False, f"bad calibration: {error}")
+            frames[camera] = error
+    return frames, joints
 
 
 def _hear_static_frames(mount: Mount, image_frame: str) -> None:
