@@ -13,6 +13,7 @@ FORMAT_VERSION = 2
 # What format 1's nodes did, in the settings that have been added since.
 _IN_FORMAT_1 = {
     "control.confirm": False,
+    "perception.locator": "tabletop",
     "feedback.ease_s": 0.0,
     "guidance.correct_from_policy": False,
 }
@@ -33,7 +34,7 @@ def recorded_settings(run: Any, origin: str) -> Settings:
 
 
 def fingerprints(settings: Settings) -> dict[str, str]:
-    """By setting, for each checkpoint or pool on this disk."""
+    """By setting, for each checkpoint, pool or file of shown objects on this disk."""
     values, found = settings.flat(), {}
     files = {
         key: [values[key]] for key in ("policy.checkpoint", "policy.space", "feedback.checkpoint")
@@ -41,4 +42,6 @@ def fingerprints(settings: Settings) -> dict[str, str]:
     for key, names in {**files, "retrieval.pool": settings.retrieval.pool_names()}.items():
         if paths := [weights_path(name) for name in names if name and weights_path(name).exists()]:
             found[key] = ";".join(map(fingerprint, paths))
+    if (shown := settings.perception.remembered_file()).is_file():
+        found["perception.remembered"] = fingerprint(shown)
     return found

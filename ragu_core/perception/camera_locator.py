@@ -1,6 +1,6 @@
 """The locator that looks through cameras: each finds the objects, and their views are fused."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -46,8 +46,14 @@ class Finder(Protocol):
         """Raises InputError for words that it could never find."""
 
     def find(
-        self, camera: str, frame: RgbdFrame, body: Capsules, references: Sequence[Reference]
-    ) -> Seen: ...
+        self,
+        camera: str,
+        frame: RgbdFrame,
+        body: Capsules,
+        references: Sequence[Reference],
+        several: Collection[Reference],
+    ) -> Seen:
+        """The references are bare. Of those in `several`, the task expects more than one."""
 
 
 class CameraLocator:
@@ -95,8 +101,9 @@ class CameraLocator:
         references: list[Reference],
         may_point: bool,
     ) -> Seen:
-        asked, unknown = {}, {}
-        for each in (other for reference in references for other in reference.mentioned()):
+        asked, unknown = dict[Reference, None](), dict[Reference, str]()
+        mentioned = [other for reference in references for other in reference.mentioned()]
+        for each in (other.bare for other in mentioned):
             is_landmark = all(each != reference.bare for reference in references)
             if each.pixel and may_point:
                 check_pixel(each.pixel, frame, f"the image of camera {camera}")
@@ -114,7 +121,8 @@ class CameraLocator:
         body = NO_BODY
         if self._kinematics and joints is not None:
             body = self._kinematics.capsules(joints)
-        seen = self._finder.find(camera, frame, body, list(asked))
+        several = {each.bare for each in mentioned if each != each.bare}
+        seen = self._finder.find(camera, frame, body, list(asked), several)
         return Seen({**seen.sightings, **unknown}, seen.standing)
 
     def _fused(

@@ -69,7 +69,7 @@ def _unit(features: torch.Tensor) -> Floats:
 def cut_out(rgb: Pixels, mask: Mask) -> Pixels:
     """The masked object alone, on a grey square. The mask may be smaller than the picture."""
     grown = cv2.dilate(mask.astype(np.float32), np.ones((3, 3)))
-    weights = cv2.resize(grown, rgb.shape[1::-1])
+    weights = np.asarray(cv2.resize(grown, rgb.shape[1::-1]), np.float32)
     box = box_of(weights > 0.5)
     border = _BORDER * (box[2:] - box[:2]).max() * np.array([-1, -1, 1, 1])
     left, top, right, bottom = np.maximum(box + border, 0).astype(int)

@@ -34,7 +34,7 @@ class Viewpoint:
         """A camera's or, with none, that of the robot's base as it looks along x."""
         if calibration is None:
             return cls(np.zeros(3), np.array([0.0, 1.0, 0.0]))
-        left = -calibration.base_from_camera[:3, 0] * [1, 1, 0]
+        left: Floats = -calibration.base_from_camera[:3, 0] * [1, 1, 0]
         if np.linalg.norm(left) < 0.5:  # the camera lies on its side
             left = np.cross([0, 0, 1], calibration.base_from_camera[:3, 2])
         return cls(calibration.base_from_camera[:3, 3], left / np.linalg.norm(left))
@@ -142,7 +142,7 @@ class Chooser:
             return is_higher and _is_over(thing.middle_m, other)
         offset_m = (thing.middle_m - other.middle_m) * [1, 1, 0]
         along_m = offset_m @ self.viewpoint.towards(kind)
-        return bool(along_m > max(_CLEAR_M, np.linalg.norm(offset_m) / 2))
+        return bool(along_m > max(_CLEAR_M, float(np.linalg.norm(offset_m)) / 2))
 
 
 def _best(objects: list[ObjectEstimate], ranks_m: list[float], count: int) -> list[ObjectEstimate]:

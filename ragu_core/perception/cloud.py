@@ -43,7 +43,7 @@ class Cloud:
             return cls(calibration, scale, nothing, nothing, on_robot, table_height_m)
         # Blending depths would invent points between an object and the table.
         depth_m = cv2.resize(frame.depth_m, rgb.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT)
-        measured = calibration.unproject(depth_m)
+        measured = calibration.unproject(np.asarray(depth_m, np.float32))
         on_robot = robot_mask(measured, body)
         measured[on_robot] = np.nan
         points = levelled(measured, table_height_m)

@@ -13,16 +13,13 @@ def camera_locator(
     settings: PerceptionSettings,
     robot: Robot | None,
     table_height_m: float | None = None,
-    detector: Detector | None = None,
 ) -> Locator:
     """Loads its networks, once in each process. With no robot, none is masked out of the frames.
     The table's height is the robot's own unless it is given, and zero with neither."""
     if table_height_m is None:
         table_height_m = robot.table_height_m if robot else 0.0
-    detector = detector or Detector(settings)
-    return CameraLocator(
-        _finder(settings, detector, table_height_m), settings, robot, table_height_m
-    )
+    finder = _finder(settings, Detector(settings), table_height_m)
+    return CameraLocator(finder, settings, robot, table_height_m)
 
 
 def _finder(settings: PerceptionSettings, detector: Detector, table_height_m: float) -> Finder:

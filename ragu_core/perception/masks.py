@@ -3,7 +3,7 @@ them, a second model checks each name, and the depth inside the outline gives th
 
 import os
 import zlib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
@@ -20,7 +20,7 @@ from ragu_core.perception.naming import Limits, Namer, Verdict
 from ragu_core.perception.pointing import SPOT_WORDS, spot_at, thing_at
 from ragu_core.perception.recognising import Recogniser
 from ragu_core.perception.references import Reference
-from ragu_core.perception.remembering import read_remembered, remembered_path
+from ragu_core.perception.remembering import read_remembered
 from ragu_core.perception.segmenter import Segmenter
 from ragu_core.perception.things import Thing, Things
 from ragu_core.robot.kinematics import Capsules
@@ -28,6 +28,7 @@ from ragu_core.settings import PerceptionSettings
 
 _SAME_BOX, _SAME_THING = 0.6, 0.7
 _BOXES_TRIED = 100
+_LEAST_WHOLENESS = 0.75
 _RANK_PER_M_OF_DOUBT = 0.2  # of two outlines of one object, the cleaner shape wins
 # The checker is the slow part. It sees the likely boxes first, and more only if none will do.
 # Each round is the least score, as a share of the best box's, and the most boxes.
@@ -68,7 +69,7 @@ class MaskFinder:
         self._segmenter, self._checker = Segmenter(settings.segmenter), Checker(settings.checker)
         self._namer = Namer(self._checker, self._limits)
         self._namer.prepare()
-        shown = read_remembered(remembered_path(settings.remembered))
+        shown = read_remembered(settings.remembered_file())
         self._recogniser = Recogniser(shown, self._checker, self._namer, self._limits)
         # Whole networks run side by side, so the answer does not depend on the number of cores.
         self._workers = ThreadPoolExecutor(min(os.cpu_count() or 1, 4))
@@ -79,7 +80,12 @@ class MaskFinder:
             self._detector.check(reference.words)
 
     def find(
-        self, camera: str, frame: RgbdFrame, body: Capsules, references: Sequence[Reference]
+        self,
+        camera: str,
+        frame: RgbdFrame,
+        body: Capsules,
+        references: Sequence[Reference],
+        several: Collection[Reference],
     ) -> Seen:
         seen = self._frame(camera, frame, body)
         things, found = seen.things, dict[Reference, list[Sighting] | str]()
@@ -87,8 +93,9 @@ class MaskFinder:
         for reference, thing in pointed.items():
             found[reference] = [things.sighting(camera, thing, 1.0)]
         named = [each for each in references if not each.pixel]
-        for reference, judged in self._named(seen, named, list(pointed.values())).items():
-            if fitting := self._fitting(judged):
+        for reference, judged in self._named(seen, named, list(pointed.values()), several).items():
+            is_noun = " " not in reference.words and not self._recogniser.knows(reference.words)
+            if fitting := self._fitting(judged, is_noun or reference in several):
                 found[reference] = [
                     things.sighting(camera, each.thing, each.verdict.match) for each in fitting
                 ]
@@ -115,7 +122,11 @@ class MaskFinder:
         return self._frames[camera]
 
     def _named(
-        self, seen: _Frame, references: list[Reference], taken: list[Thing]
+        self,
+        seen: _Frame,
+        references: list[Reference],
+        taken: list[Thing],
+        several: Collection[Reference],
     ) -> dict[Reference, list[_Candidate]]:
         """For each, the things that were judged, the best first."""
         if not references:
@@ -126,7 +137,8 @@ class MaskFinder:
         for attempt in range(len(_ROUNDS)):
             for reference in references:
                 rounds = _ROUNDS_IF_SHOWN if self._recogniser.knows(reference.words) else _ROUNDS
-                if attempt < len(rounds) and not self._is_settled(judged[reference]):
+                is_settled = reference not in several and self._is_settled(judged[reference])
+                if attempt < len(rounds) and not is_settled:
                     least, most = rounds[attempt]
                     boxes = [each for each in proposals[reference] if each[1] >= least][:most]
                     self._outline(seen, reference, boxes, tried)
@@ -168,7 +180,7 @@ class MaskFinder:
         tried: dict[Reference, dict[Thing, float]],
     ) -> None:
         for box, score in boxes:
-            if thing := seen.things.in_box(box):
+            if (thing := seen.things.in_box(box)) and thing.wholeness > _LEAST_WHOLENESS:
                 twins = (other for other in _all(tried) if _is_twin(thing, other))
                 thing = next(twins, thing)
                 if _has_the_size(thing, reference):
@@ -205,14 +217,15 @@ class MaskFinder:
     def _is_settled(self, judged: list[_Candidate]) -> bool:
         return any(each.verdict.lead > self._limits.sure for each in self._fitting(judged))
 
-    def _fitting(self, judged: list[_Candidate]) -> list[_Candidate]:
-        """The separate things that answer to the name."""
-        fitting: list[_Candidate] = []
+    def _fitting(self, judged: list[_Candidate], is_broad: bool = False) -> list[_Candidate]:
+        """The separate things that answer to the name, the best first."""
+        limits, fitting = self._limits, list[_Candidate]()
         # If the best thing is in doubt, a worse one is no answer.
         best = max((each.rank for each in judged if not each.verdict.is_ruled_out), default=0)
         for each in judged:
+            within = limits.as_good_if_broad if fitting and is_broad else limits.as_good
             is_new = not any(_overlap(each.thing, one.thing) for one in fitting)
-            if is_new and not each.verdict.objection and each.rank > best - self._limits.as_good:
+            if is_new and not each.verdict.objection and each.rank > best - within:
                 fitting.append(each)
         return fitting
 

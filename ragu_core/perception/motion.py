@@ -35,7 +35,7 @@ def hidden(points: Floats, frames: Iterable[RgbdFrame]) -> Mask:
         if frame.depth_m is not None:
             # The furthest of each pixel's neighbours, so that a lone hole hides nothing.
             depth_m = cv2.dilate(np.nan_to_num(frame.depth_m), np.ones((3, 3), np.uint8))
-            in_sight |= _beyond_m(points, frame.calibration, depth_m) > -_IN_FRONT_M
+            in_sight |= _beyond_m(points, frame.calibration, np.asarray(depth_m)) > -_IN_FRONT_M
     return ~in_sight
 
 

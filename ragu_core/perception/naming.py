@@ -26,12 +26,15 @@ COLOURS = ("red", "orange", "yellow", "green", "blue", "purple", "pink", "brown"
 class Limits:
     """All are differences of the checker's cosines, and were chosen on real frames."""
 
-    least_match: float = 0.115
+    least_match: float = 0.11
     behind_rival: float = 0.015
     """How much better another noun may fit."""
     behind_colour: float = 0.015
     as_good: float = 0.01
     """A second thing that fits within this of the best makes the name ambiguous."""
+    as_good_if_broad: float = 0.035
+    """The same where the task expects several, as with "the left cup", or the name is a bare noun
+    that no adjective narrows."""
     for_detector: float = 0.01
     """What the detector's best box gains over one that scores nothing."""
     sure: float = -0.005

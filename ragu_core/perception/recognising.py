@@ -1,6 +1,7 @@
 """Whether a thing is one that the user has shown."""
 
 from collections.abc import Sequence
+from math import log
 
 from ragu_core.arrays import Floats
 from ragu_core.perception.checker import Checker
@@ -36,9 +37,7 @@ class Recogniser:
         lead, objection = likeness - self._limits.least_likeness, None
         if lead < 0:
             objection = "nothing on the table looks as it did when it was shown"
-        elif (
-            size_m and shown.size_m and not 1 / _SIZE_FACTOR < size_m / shown.size_m < _SIZE_FACTOR
-        ):
+        elif size_m and shown.size_m and abs(log(size_m / shown.size_m)) > log(_SIZE_FACTOR):
             objection = "the nearest thing is of another size"
         return Verdict(likeness, lead, objection)
 

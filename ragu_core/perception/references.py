@@ -62,8 +62,8 @@ class Reference:
         return Reference(self.words, pixel=self.pixel, form=self.form)
 
     def mentioned(self) -> Iterator["Reference"]:
-        """Itself and every object in its qualifiers, each bare."""
-        yield self.bare
+        """Itself and every object in its qualifiers."""
+        yield self
         for qualifier in self.qualifiers:
             for other in qualifier.related:
                 yield from other.mentioned()

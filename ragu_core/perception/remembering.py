@@ -8,7 +8,6 @@ from pydantic import Field
 
 from ragu_core.arrays import Pixels
 from ragu_core.errors import InputError
-from ragu_core.files import state_folder
 from ragu_core.perception.cloud import shrunk
 from ragu_core.schema import Record
 from ragu_core.tensor_file import TensorFormat
@@ -38,11 +37,6 @@ class Shown:
     """(S, S, 3) the object alone, on grey."""
     size_m: float | None
     """The diagonal of what the depth showed of it."""
-
-
-def remembered_path(setting: str) -> Path:
-    """The file that `perception.remembered` names."""
-    return Path(setting).expanduser() if setting else state_folder() / "objects.safetensors"
 
 
 def read_remembered(path: Path) -> list[Shown]:

@@ -3,7 +3,7 @@
 It is quick, and right where objects stand apart, as they do in the simulated scenes.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -47,7 +47,12 @@ class TabletopFinder:
             raise unknown("object for the simulated detector:", reference.words, frame.detections)
 
     def find(
-        self, camera: str, frame: RgbdFrame, body: Capsules, references: Sequence[Reference]
+        self,
+        camera: str,
+        frame: RgbdFrame,
+        body: Capsules,
+        references: Sequence[Reference],
+        several: Collection[Reference],
     ) -> Seen:
         if frame.depth_m is None:
             return self._rays(camera, frame, body, references)

@@ -34,10 +34,10 @@ class Thing:
     shape: Shape | None
     """None if it has too little depth."""
 
-    @property
+    @cached_property
     def size_m(self) -> float | None:
         """The diagonal of what is seen of it."""
-        return self.shape and float(np.linalg.norm(np.ptp(self.shape.points, axis=0)))
+        return float(np.linalg.norm(np.ptp(self.shape.points, axis=0))) if self.shape else None
 
     def share_within(self, other: "Thing") -> float:
         return float((self.mask & other.mask).sum() / self.mask.sum())
@@ -92,11 +92,10 @@ class Things:
             return bool(np.linalg.norm(cloud.cast(foot, cloud.table_height_m)) < REACH_M)
         middle = np.median(points[has_depth], axis=0)
         height_m = middle[2] - cloud.table_height_m
-        return bool(
-            np.linalg.norm(middle[:2]) < REACH_M and -_UNDER_TABLE_M < height_m < _HIGHEST_M
-        )
+        is_in_reach = np.linalg.norm(middle[:2]) < REACH_M
+        return bool(is_in_reach and -_UNDER_TABLE_M < height_m < _HIGHEST_M)
 
-    def sighting(self, camera: str, thing: Thing, score: float, doubt_m: float = 0.0) -> Sighting:
+    def sighting(self, camera: str, thing: Thing, score: float) -> Sighting:
         cloud, box, shape = self.cloud, box_of(thing.mask), thing.shape
         ray = cloud.calibration.ray(box.reshape(2, 2).mean(axis=0))
         if shape is None:
@@ -111,7 +110,7 @@ class Things:
             cloud.measured[shape.kept][:: 1 + len(shape.points) // _SAMPLES],
             shape.middle_m,
             shape.top_m,
-            max(shape.doubt_m, doubt_m),
+            shape.doubt_m,
             shape.rim_radius_m,
             thing.mask,
         )

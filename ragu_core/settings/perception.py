@@ -1,8 +1,10 @@
 """Finding the objects."""
 
+from pathlib import Path
 from typing import Literal
 
 from ragu_core.errors import InputError
+from ragu_core.files import state_folder
 from ragu_core.schema import Record
 from ragu_core.settings.declaring import listed, setting
 
@@ -60,6 +62,9 @@ class PerceptionSettings(Record):
     def goes_unguided(self, on_hardware: bool) -> bool:
         """Whether a step whose objects cannot be found is left to the policy."""
         return not on_hardware if self.if_not_found == "default" else self.if_not_found != "wait"
+
+    def remembered_file(self) -> Path:
+        return Path(self.remembered or state_folder() / "objects.safetensors").expanduser()
 
     def camera_names(self) -> tuple[str, ...]:
         if not (names := tuple(dict.fromkeys(listed(self.cameras)))):

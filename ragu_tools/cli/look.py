@@ -117,7 +117,7 @@ def _with_place(step: dict[str, Any], role: str) -> str | None:
 def _remember(arguments: argparse.Namespace) -> Report:
     from ragu_core.perception.camera_locator import NO_BODY
     from ragu_core.perception.drawing import save_pictures
-    from ragu_core.perception.remembering import remember, remembered_path
+    from ragu_core.perception.remembering import remember
     from ragu_core.robot.kinematics import Kinematics
     from ragu_tools.looking.sources import hardware_settings, read_picture
 
@@ -142,17 +142,18 @@ def _remember(arguments: argparse.Namespace) -> Report:
     shown = shown_at(name, frame, arguments.at, Segmenter(settings.segmenter), body, table_m)
     if arguments.output:
         save_pictures([shown.picture], arguments.output)
-    count = remember(path := remembered_path(settings.remembered), shown)
+    count = remember(path := settings.remembered_file(), shown)
     text = f"remembered the {name} in {path}: {count} picture{'s' if count > 1 else ''}"
+    text += "; a graph that is running learns of it when it next starts"
     return Report({"remembered": name, "pictures": count, "file": str(path)}, printable(text))
 
 
 def _forget(arguments: argparse.Namespace) -> Report:
-    from ragu_core.perception.remembering import forget, remembered_path
+    from ragu_core.perception.remembering import forget
     from ragu_tools.looking.sources import hardware_settings
 
     settings = hardware_settings(changes_from(arguments), arguments.config).perception
-    forget(remembered_path(settings.remembered), name := _as_in_a_task(arguments.forget))
+    forget(settings.remembered_file(), name := _as_in_a_task(arguments.forget))
     return Report({"forgotten": name}, printable(f"forgot the {name}"))
 
 

@@ -5,14 +5,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from ragu_core.retrieval.retriever import Retriever
-
 from ragu_core.arrays import Floats
 from ragu_core.errors import InputError, RaguError
 from ragu_core.perception.locating import camera_locator
 from ragu_core.perception.locator import Findings, Locator, NotFoundError, ObjectEstimate, Views
 from ragu_core.perception.references import Reference
 from ragu_core.perception.scene import Perception, references_of
+from ragu_core.retrieval.retriever import Retriever
 from ragu_core.tasks.reading import read_task
 from ragu_core.tasks.step import Step
 from ragu_core.tasks.text import task_text

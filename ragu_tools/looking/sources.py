@@ -99,7 +99,8 @@ def _from_bag(path: Path, changes: Mapping[str, Any], file: Path | None) -> Mome
         settings = hardware_settings(changes, file)
         if run:
             settings = configure(changes, file=file, over=run.settings)
-        robot, joints, views = load_robot(settings.robot), None, {}
+        robot, joints = load_robot(settings.robot), None
+        views: dict[str, tuple[RgbdFrame, Floats | None]] = {}
         cameras = {topics.rgbd(name).name: name for name in settings.perception.camera_names()}
         for topic, _, value in Sensors(bag, robot, settings, ()):
             if topic == topics.JOINT_STATES.name:
