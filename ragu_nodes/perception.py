@@ -30,7 +30,7 @@ class PerceptionNode(UnitNode):
         self._handled: list[Future] = []
         self._ticking: Future | None = None
         self.drive(self.unit_type(self.robot, self.settings))
-        self.create_timer(_TICK_S, self._tick)
+        self.create_timer(_TICK_S, self._tick, clock=self.steady)
 
     def deliver(self, event: object, report: bool = True) -> None:
         self._handled.append(self._worker.submit(super().deliver, event))

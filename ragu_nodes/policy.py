@@ -6,7 +6,7 @@ from ragu_core.planner import sampler_for
 from ragu_core.sampler import NO_BASELINES, Baselines
 from ragu_nodes.plan_carriers import WITH_PLANS
 from ragu_nodes.unit_node import UnitNode
-from ragu_runtime.events import NominalChunk, Reading, Tick
+from ragu_runtime.events import Candidates, NominalChunk, Reading, Tick
 from ragu_runtime.units.policy import PolicyUnit
 
 
@@ -25,10 +25,11 @@ class PolicyNode(UnitNode):
     def figures(self) -> dict[str, object]:
         return {"inference_ms": round(self._inference_ms, 1)}
 
-    def on_reading(self, reading: Reading) -> None:
-        self.deliver(reading)
-        self._ticked_s = time.perf_counter()
-        self.deliver(Tick())
+    def deliver(self, event: object, report: bool = True) -> None:
+        super().deliver(event)
+        if isinstance(event, Reading | Candidates):
+            self._ticked_s = time.perf_counter()
+            super().deliver(Tick())
 
     def publish(self, event: object) -> None:
         if isinstance(event, NominalChunk):
