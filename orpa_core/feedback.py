@@ -10,6 +10,8 @@ ZERO: Triple = (0.0, 0.0, 0.0)
 
 
 class Kind(str, Enum):
+    """What an operator wants. REFUSE is for words that move nothing."""
+
     CORRECT = "correct"
     GOOD = "good"
     UNDO = "undo"

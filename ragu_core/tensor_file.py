@@ -18,6 +18,8 @@ from ragu_core.schema import R, checked
 
 @dataclass(frozen=True)
 class TensorFormat(Generic[R]):
+    """Reads and writes one kind of file, and checks its kind and version."""
+
     kind: str
     version: int
     header: type[R]

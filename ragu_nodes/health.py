@@ -15,6 +15,8 @@ _MOST_PROBLEMS = 10
 
 
 class Health:
+    """One node's heartbeat, with its recent problems and its figures."""
+
     def __init__(self, node: Node, robot: str, figures: Callable[[], dict[str, object]]) -> None:
         self._node, self._robot, self._figures = node, robot, figures
         self._problems: dict[str, int] = {}

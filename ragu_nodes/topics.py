@@ -26,6 +26,8 @@ HARDWARE_FRAME = "ragu"
 
 @dataclass(frozen=True)
 class Topic:
+    """A topic's name, type and quality of service, so that both ends agree."""
+
     name: str
     message: Any
     depth: int = 1

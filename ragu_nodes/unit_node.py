@@ -8,7 +8,7 @@ from ragu_core.errors import RaguError
 from ragu_nodes import topics
 from ragu_nodes.carriers import CARRIERS, from_call
 from ragu_nodes.node import RaguNode
-from ragu_runtime.events import Performed, Problem, Reading
+from ragu_runtime.events import Performed, Problem
 from ragu_runtime.units.unit import Unit
 
 
@@ -27,10 +27,7 @@ class UnitNode(RaguNode):
         for kind in set(unit.hears) - set(by_hand):
             for topic in self.carriers[kind].topics:
                 self.listen(topic, partial(self._on_message, self.carriers[kind].to_event))
-        self.feed(unit.sources, self.on_reading)
-
-    def on_reading(self, reading: Reading) -> None:
-        self.deliver(reading)
+        self.feed(unit.sources, self.deliver)
 
     def deliver(self, event: object, report: bool = True) -> RaguError | None:
         """Returns the unit's problem with the event, if it had one."""

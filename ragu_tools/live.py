@@ -18,6 +18,8 @@ _TAKEN = "another ragu graph is running; end it, or set another ROS_DOMAIN_ID"
 
 @dataclass
 class LiveRun:
+    """What the graph reported while it ran."""
+
     outcomes: list[Any] = field(default_factory=list)
     """SimOutcome messages."""
     figures: dict[str, str] = field(default_factory=dict)

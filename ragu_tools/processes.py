@@ -19,6 +19,8 @@ _GRACE_S = 5.0
 
 
 class Processes:
+    """The processes of a graph, which all end together."""
+
     def __init__(self, parameters: Path | None = None) -> None:
         self._parameters = parameters
         self.by_name: dict[str, subprocess.Popen[bytes]] = {}

@@ -12,6 +12,8 @@ from ragu_nodes import environment
 
 
 class Client:
+    """A node that is spun only while its command waits for something."""
+
     def __init__(self, node: Any, executor: Any) -> None:
         self.node, self._executor = node, executor
 

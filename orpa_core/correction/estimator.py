@@ -25,6 +25,8 @@ class Situation:
 
 
 class Estimator(Protocol):
+    """Sizes a correction from what the robot sees."""
+
     @property
     def cameras(self) -> tuple[str, ...]: ...
 

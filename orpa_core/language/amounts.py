@@ -29,6 +29,8 @@ AMOUNT_MARK = "\0"
 
 @dataclass(frozen=True)
 class Amount:
+    """A length in metres, or an angle in radians."""
+
     is_angle: bool
     size: float
 

@@ -32,6 +32,8 @@ def shape_for(robot: Robot, cameras: tuple[str, ...]) -> ResidualShape:
 
 
 class LearnedEstimator:
+    """An Estimator that is a trained ResidualNetwork."""
+
     def __init__(self, network: ResidualNetwork, robot: Robot) -> None:
         self._network, self._kinematics = network.eval(), Kinematics(robot)
         self._frozen = self._freeze(robot)

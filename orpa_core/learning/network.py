@@ -48,6 +48,8 @@ def features(
 
 
 class ResidualNetwork(nn.Module):
+    """From the words, joints, chunk and image to the offset that is still needed."""
+
     def __init__(self, shape: ResidualShape) -> None:
         super().__init__()
         self.shape = shape

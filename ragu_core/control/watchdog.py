@@ -16,6 +16,8 @@ _FORCE_SLACK_N = 5.0
 
 
 class Watchdog:
+    """Holds the latest readings, and says when they are too old or show a danger."""
+
     def __init__(self, robot: Robot, settings: ControlSettings, image_timeout_s: float) -> None:
         self._robot, self._settings, self._image_timeout_s = robot, settings, image_timeout_s
         self.measured: tuple[int, Floats] | None = None

@@ -35,6 +35,8 @@ class Track:
 
 @dataclass(frozen=True)
 class Recording:
+    """One episode of a data set."""
+
     episode: int
     instruction: str | None
     """None where the source has no instructions at all, and so cannot be filtered by them."""

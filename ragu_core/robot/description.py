@@ -22,6 +22,8 @@ _GRIPPER_SLACK = 0.25
 
 @dataclass(frozen=True)
 class Arm:
+    """One of a robot's arms: its tool, and its gripper's place in the joint vector."""
+
     name: str
     tool_frame: str
     gripper_index: int

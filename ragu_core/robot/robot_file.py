@@ -31,6 +31,8 @@ class _ArmEntry(Record):
 
 
 class RobotFile(Record):
+    """A robot's YAML file, as it is written."""
+
     name: str
     urdf: str
     xacro_arguments: dict[str, str | bool | int | float] = Field(default_factory=dict)

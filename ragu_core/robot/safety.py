@@ -14,6 +14,8 @@ _USUAL_RAMP_S = 0.005
 
 
 class SafetyEntry(Record):
+    """The `safety` section, as it is written."""
+
     max_jerk: PositiveFloat | dict[str, PositiveFloat] = Field(default_factory=dict)
     near_limit: dict[str, tuple[PositiveFloat, NonNegativeFloat]] = Field(default_factory=dict)
     workspace_m: tuple[tuple[float, float, float], tuple[float, float, float]] | None = None
@@ -28,6 +30,8 @@ class SafetyEntry(Record):
 
 @dataclass(frozen=True)
 class Safety:
+    """A robot's limits beyond those of its URDF, in the joint vector's order."""
+
     max_jerk: Floats
     """(D,)."""
     near_limit: Floats

@@ -9,6 +9,8 @@ from ragu_core.settings.declaring import listed, setting
 
 
 class ControlSettings(Record):
+    """The settings under `control`."""
+
     limits: bool = setting(
         True, "Off sends each chunk's rows as they are, to a simulator with limits of its own."
     )

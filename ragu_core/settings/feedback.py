@@ -5,6 +5,8 @@ from ragu_core.settings.declaring import setting
 
 
 class FeedbackSettings(Record):
+    """The settings under `feedback`."""
+
     checkpoint: str = setting(
         "", "The learned residual: a file, or `bundled:NAME`. Empty: IK rule."
     )

@@ -5,6 +5,8 @@ from ragu_core.settings.declaring import setting
 
 
 class SimSettings(Record):
+    """The settings under `sim`."""
+
     scene: str = setting("", "The simulated task. Empty means the robot's usual one.")
     shift: str = setting("none", "What differs from the policy's training.")
     operator: bool = setting(False, "In `ragu eval`, a simulated operator gives feedback.")

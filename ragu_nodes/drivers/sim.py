@@ -22,6 +22,8 @@ _ANSWER_NS = 2 * 10**9
 
 
 class SimDriver(RaguNode):
+    """Stands in for the arm and its cameras, and runs one episode after another."""
+
     def __init__(self, name: str) -> None:
         super().__init__(name)
         if not is_simulated(self.settings):

@@ -19,6 +19,8 @@ SIZES = (("", 1), ("-x10", 10))
 
 @dataclass(frozen=True)
 class Benchmark:
+    """One timing of ours, beside its peer's, its baseline's or its budget."""
+
     name: str
     ours_ms: float
     peer: str

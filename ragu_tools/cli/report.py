@@ -7,6 +7,8 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Report:
+    """What a command prints, as JSON or as text, and its exit code."""
+
     data: dict[str, Any]
     text: str
     exit_code: int = 0

@@ -25,6 +25,8 @@ _MESSAGES_A_TIMEOUT = 3
 
 @dataclass
 class Stream:
+    """What has been heard on one topic that the graph needs."""
+
     topic: Topic
     timeout_s: float
     ages_s: list[float] = field(default_factory=list)

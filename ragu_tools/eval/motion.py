@@ -13,6 +13,8 @@ _PADDING = 16
 
 
 class Motion(NamedTuple):
+    """How smooth, long and fast a tool's path was."""
+
     sparc: float | None = None
     path_m: float | None = None
     speed_m_s: float | None = None

@@ -11,6 +11,8 @@ from ragu_nodes import route_messages, topics
 
 @dataclass(frozen=True)
 class Moment:
+    """The simulator's state and the paths, at one frame of a video."""
+
     qpos: Floats
     candidates: Floats
     """(K, phases, P, 3); K is 0 before retrieval, and with no guidance."""

@@ -29,6 +29,8 @@ _GIF_WIDTH = 768
 
 @dataclass(frozen=True)
 class Take:
+    """One recorded run, with its title and its outcome."""
+
     title: str
     outcome: str
     moments: list["Moment"]

@@ -14,6 +14,8 @@ from ragu_tools.replay.steps import Step
 
 @dataclass(frozen=True)
 class RecordedRun:
+    """A bag's settings, fingerprints and steps."""
+
     settings: Settings
     fingerprints: dict[str, str]
     steps: list[Step]

@@ -12,6 +12,8 @@ TOLERANCE_RAD = 1e-5
 
 @dataclass(frozen=True)
 class Divergence:
+    """The first command that differs from the recorded one."""
+
     tick: int
     after_s: float
     joint: str

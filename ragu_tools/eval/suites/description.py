@@ -71,6 +71,8 @@ class Suite(Table):
 
 @dataclass(frozen=True, eq=False)
 class Cell:
+    """One method under one shift on one task, over a range of seeds."""
+
     table: Table
     method: str
     variant: str

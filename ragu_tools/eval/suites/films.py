@@ -22,6 +22,8 @@ _FPS = 10
 
 @dataclass(frozen=True)
 class Film:
+    """The video of one failed episode."""
+
     cell: Cell
     seed: int
     outcome: Outcome

@@ -27,6 +27,8 @@ _TOOLS = ("rollout", "evaluation", "motion")
 
 
 class Identity(NamedTuple):
+    """What an episode's result depends on, so that it is reused only when that is the same."""
+
     trial: str
     """A digest of the settings."""
     build: str
@@ -42,6 +44,8 @@ class _Line(Record):
 
 
 class Journal:
+    """The episodes that a suite has finished, on disk, so that it can be resumed."""
+
     def __init__(self, file: BinaryIO, reuse: bool) -> None:
         """With `reuse`, an episode counts whatever build ran it."""
         self._file, self._reuse = file, reuse

@@ -24,6 +24,8 @@ _MEASURES = (
 
 @dataclass(frozen=True, eq=False)
 class Result:
+    """One cell's episodes and their summary."""
+
     cell: Cell
     episodes: list[tuple[int, Outcome]]
     """The seeds that have been run, and their outcomes."""
