@@ -164,6 +164,6 @@ def test_the_live_graph_the_runtime_and_a_replay_give_the_same_commands(tasks, f
         watcher.wait(1)
     replayed = replay(tmp_path / "bag")
     moving = np.isin(replayed.stamps_ns, (10 + np.arange(len(seen))) * franka.period_ns)
-    # The clock stands while the graph shuts down, so the ticks that brake the arm have the last step's stamp.
+    # The clock stands while the graph shuts down, so braking ticks have the last step's stamp.
     np.testing.assert_allclose(replayed.commands[moving][: len(expected)], expected, atol=1e-5)
     assert np.ptp(expected, axis=0)[:7].max() > 0.1
