@@ -142,14 +142,16 @@ def test_other_pages_and_other_machines_cannot_reach_the_console():
 
 
 def test_a_start_is_no_alarm_and_a_hold_keeps_its_cause():
-    def shown(episode, problem=""):
+    def shown(episode, problem="", found=False):
         waiting = KeyValue(key="holding", value="waiting for a chunk")
         level = DiagnosticStatus.ERROR if problem else DiagnosticStatus.OK
         statuses = {
             "control": DiagnosticStatus(values=[waiting]),
             "perception": DiagnosticStatus(level=level, message=problem or "ok"),
         }
-        return watch.update(episode, statuses, planned=False, disarmed=None, stop_is_overdue=False)
+        return watch.update(
+            episode, statuses, planned=False, disarmed=None, stop_is_overdue=False, has_found=found
+        )
 
     watch, episode = Headline(), Episode(id=1, active=True)
     assert shown(episode)[0] == ("Starting", "plain")
@@ -157,6 +159,10 @@ def test_a_start_is_no_alarm_and_a_hold_keeps_its_cause():
     assert shown(episode)[0] == ("Holding: no apple found", "bad")
     assert shown(episode.stop("no chunk")) == (("Stopped: no chunk", "bad"), "no apple found")
     assert shown(Episode(id=2, active=True))[0] == ("Starting", "plain")
+
+    waiting = Episode(id=3, active=True, unconfirmed=True)
+    assert shown(waiting, "no cup found") == (("Looking for the objects", "bad"), "no cup found")
+    assert shown(waiting, found=True)[0].text == "Check the outlines, then press confirm"
 
 
 @pytest.mark.live

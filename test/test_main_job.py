@@ -2,9 +2,11 @@
 
 The policy is a shrunk SmolVLA with random weights, so it is guidance that takes the tool to the
 object. The camera shows one frame throughout, so the object is never lifted.
+The episode waits to be confirmed, as on hardware, and that replays too.
 """
 
 import json
+import os
 
 import numpy as np
 import pytest
@@ -14,13 +16,14 @@ from test_cameras import write_calibration
 from test_formats import table
 from tiny_models import smolvla_fine_tune
 
+from ragu_core.files import cache_folder
 from ragu_core.robot.kinematics import Kinematics
 from ragu_nodes import messages, topics
 
 pytestmark = pytest.mark.live
 
 
-def assert_arrives_and_replays(ragu, robot, folder, frame, demonstrations, task, object_m, **more):
+def assert_arrives_and_replays(ragu, robot, folder, frame, demonstrations, task, grasp_m, **more):
     checkpoint = smolvla_fine_tune(folder / "policy", robot, ("external",))
     built = ragu("pool", "build", demonstrations, "-o", folder / "demos.pool")
     assert built.returncode == 0, built.stderr
@@ -40,22 +43,20 @@ def assert_arrives_and_replays(ragu, robot, folder, frame, demonstrations, task,
 
     def measure(message):
         if message.header.frame_id == topics.HARDWARE_FRAME:
-            offsets_m.append(
-                kinematics.tool_position(messages.to_joints(robot, message)) - object_m
-            )
-
-    def is_over_the_object(offset_m):
-        return np.linalg.norm(offset_m[:2]) < 0.04 and -0.02 < offset_m[2] < 0.1
+            offsets_m.append(kinematics.tool_position(messages.to_joints(robot, message)) - grasp_m)
 
     with on_the_bench(["photo", str(frame)], changes) as rig:
         topics.JOINT_STATES.subscribe(rig.watcher.client.node, measure)
         rig.begin()
-        rig.until(lambda: offsets_m and is_over_the_object(offsets_m[-1]), 60)
+        rig.until(lambda: offsets_m and np.linalg.norm(offsets_m[-1]) < 0.03, 60)
         rig.watcher.must("done")
         rig.watcher.wait(1)
         rig.assert_sent_within_limits()
         commands = len(rig.watcher.commands())
     assert np.linalg.norm(offsets_m[0]) > 0.2
+    assert any(episode.unconfirmed for episode in rig.watcher.seen[topics.EPISODE])
+    assert (cache_folder() / "found.png").stat().st_mtime > checkpoint.stat().st_mtime
+    print("nearest", np.linalg.norm(offsets_m, axis=1).min(), offsets_m[-1])
 
     replayed = ragu("replay", folder / "bag", "--json")
     assert replayed.returncode == 0, replayed.stderr
@@ -65,13 +66,26 @@ def assert_arrives_and_replays(ragu, robot, folder, frame, demonstrations, task,
     assert result["max_command_error_rad"] < 1e-9
 
 
-def test_on_a_real_frame_with_droids_episodes(ragu, franka, real_data, tmp_path):
-    frame = real_data / "real_frames" / "m2t2_1"
+@pytest.mark.parametrize(
+    ("name", "thing", "destination"),
+    [
+        ("m2t2_1", "mustard bottle", "in the bowl"),
+        ("m2t2_0", "mustard bottle", "in the bowl"),
+        ("m2t2_2", "red jello box", "on the fruit snacks box"),
+        ("m2t2_3", "granola bars box", "in the bowl"),
+    ][: None if os.environ.get("RAGU_TEST_ALL_FRAMES") else 1],
+)
+def test_on_a_real_frame_with_droids_episodes(
+    ragu, franka, real_data, tmp_path, name, thing, destination
+):
+    frame = real_data / "real_frames" / name
     objects = json.loads((frame / "frame.json").read_text())["objects"]
-    bottle_m = next(each["grasp"] for each in objects if each["words"] == "mustard bottle")
-    task = "put the mustard bottle in the bowl"
+    label = next(each for each in objects if each["words"] == thing)
+    # The fingers reach 4.5 cm down, so a tall object is held above its middle.
+    grasp_m = [*label["grasp"][:2], max(label["grasp"][2], label["top_m"] - 0.045)]
+    task = f"put the {thing} {destination}"
     assert_arrives_and_replays(
-        ragu, franka, tmp_path, frame, real_data / "droid_sample", task, bottle_m
+        ragu, franka, tmp_path, frame, real_data / "droid_sample", task, grasp_m
     )
 
 

@@ -39,7 +39,7 @@ class Limits:
     """What the detector's best box gains over one that scores nothing."""
     sure: float = -0.005
     """With this lead over its rivals, no more boxes are tried."""
-    least_likeness: float = 0.8
+    least_likeness: float = 0.78
     """Between a thing and a picture that was shown."""
 
 

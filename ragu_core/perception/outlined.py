@@ -83,6 +83,7 @@ def shape_of(mask: Mask, cloud: Cloud) -> Shape | None:
         return None
     points = cloud.points[kept]
     base_m, top = _base_m(mask, points, cloud), top_point(points)
+    base_m = min(base_m, top[2]) if base_m > cloud.table_height_m else base_m
     top[2] = max(top[2], base_m)
     middle = grasp_point(points, base_m, cloud.origin_m)
     # Each way of finding the middle has shapes that fool it. How far they differ is the doubt.
@@ -128,7 +129,8 @@ def _base_m(mask: Mask, points: Floats, cloud: Cloud) -> float:
 
 def _rim(mask: Mask, points: Floats, top_m: float, cloud: Cloud) -> tuple[Floats, float] | None:
     """The middle (2,) and the radius of its opening, or None if it is not open at the top."""
-    if not (circle := _top_circle(mask, points, top_m, cloud)):
+    is_tall = top_m > max(cloud.table_height_m, points[:, 2].min()) + _HOLLOW_M
+    if not (is_tall and (circle := _top_circle(mask, points, top_m, cloud))):
         return None
     middle, radius_m = circle
     pixel = cloud.calibration.project(np.array([*middle, top_m]))

@@ -9,7 +9,8 @@ from ragu_core.perception.naming import Limits, Namer, Verdict
 from ragu_core.perception.remembering import Shown
 
 _CAPTIONS = 3
-_SIZE_FACTOR = 1.8  # how much larger or smaller it may look from another side, or partly hidden
+_SPREAD = 3  # two pictures' cosines range this much wider than those of a picture and words
+_SIZE_FACTOR = 1.4  # how much larger or smaller it may look from another side, or partly hidden
 
 
 class Recogniser:
@@ -34,12 +35,11 @@ class Recogniser:
             ((float(known @ look), each) for each, known in self._looks_of(name).items()),
             key=lambda pair: pair[0],
         )
-        lead, objection = likeness - self._limits.least_likeness, None
-        if lead < 0:
-            objection = "nothing on the table looks as it did when it was shown"
-        elif size_m and shown.size_m and abs(log(size_m / shown.size_m)) > log(_SIZE_FACTOR):
-            objection = "the nearest thing is of another size"
-        return Verdict(likeness, lead, objection)
+        match, lead = likeness / _SPREAD, (likeness - self._limits.least_likeness) / _SPREAD
+        if size_m and shown.size_m and abs(log(size_m / shown.size_m)) > log(_SIZE_FACTOR):
+            return Verdict(match, lead, "the nearest thing is of another size", is_ruled_out=True)
+        unlike = "nothing on the table looks as it did when it was shown"
+        return Verdict(match, lead, unlike if lead < 0 else None)
 
     def _looks_of(self, name: str) -> dict[Shown, Floats]:
         for each in self._shown:

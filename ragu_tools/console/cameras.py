@@ -11,12 +11,12 @@ from rclpy.serialization import deserialize_message
 
 from ragu_core.arrays import Pixels
 from ragu_core.perception.camera import RgbdFrame
+from ragu_core.perception.drawing import COLOURS
 from ragu_nodes import images, messages, topics
 from ragu_nodes.node import RaguNode
 from ragu_nodes.topics import Topic
 
 _WIDTH_PX = 400
-_INK = (30, 230, 90)
 
 
 class Cameras:
@@ -27,6 +27,11 @@ class Cameras:
         self._topics: dict[str, Topic] = {}
         self._unshown: dict[str, bytes] = {}
         node.listen(topics.DETECTIONS, partial(setattr, self, "_found"))
+
+    @property
+    def has_found(self) -> bool:
+        """Whether perception has found the objects of this episode."""
+        return bool(self._found.episode == self._node.episode.id)
 
     def news(self) -> Iterator[tuple[str, Pixels, RgbdFrame | None]]:
         self._discover()
@@ -58,19 +63,21 @@ class Cameras:
         return name.endswith("image") and bool(settings.rig or self._node.count_subscribers(name))
 
     def _mark(self, camera: str, pixels: Pixels, scale: float) -> None:
-        found = self._found
-        if found.episode != self._node.episode.id:
+        if not self.has_found:
             return
-        boxes = messages.shaped(found.boxes, (len(found.names), 4), "a set of detections")
-        for seen_by, name, score, box in zip(
-            found.cameras, found.names, found.scores, boxes, strict=False
-        ):
-            if seen_by == camera:
-                left, top, right, bottom = np.clip(scale * box, -9999, 9999).astype(int).tolist()
-                cv2.rectangle(pixels, (left, top), (right, bottom), _INK, 1)
-                cv2.putText(
-                    pixels, f"{name} {score:.2f}", (left, top - 4), 0, 0.45, _INK, 1, cv2.LINE_AA
-                )
+        found = self._found
+        corners = messages.shaped(found.outlines, (sum(found.corners), 2), "a set of outlines")
+        corners = np.clip(scale * np.nan_to_num(corners), -9999, 9999).astype(np.int32)
+        outlines = np.split(corners, np.cumsum(found.corners, dtype=int)[:-1])
+        entries = zip(found.cameras, found.names, outlines, strict=False)
+        for index, (name, outline) in enumerate(e[1:] for e in entries if e[0] == camera):
+            if not len(outline):
+                continue
+            colour, (left, top) = COLOURS[index % len(COLOURS)], outline.min(axis=0).tolist()
+            cv2.polylines(pixels, [outline], True, colour, 1, cv2.LINE_AA)
+            corner = left, max(top - 4, 12)
+            for ink, width in (((0, 0, 0), 3), (colour, 1)):
+                cv2.putText(pixels, name, corner, 0, 0.45, ink, width, cv2.LINE_AA)
 
 
 def data_url(pixels: Pixels) -> str:

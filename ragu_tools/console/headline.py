@@ -15,6 +15,7 @@ Statuses = Mapping[str, DiagnosticStatus | None]
 _FIGURES = {"tick_hz": "{} Hz", "missed_ticks": "{} ticks missed", "inference_ms": "{} ms a chunk"}
 # Control says that it holds on its heartbeat, so that news outlasts the first chunk.
 _HOLD_IS_OLD_S = 2 * HEARTBEAT_S
+_CONFIRMING = "Nothing moves until then. If one is wrong, press done."
 _USE_E_STOP = "If the arm is moving, use its emergency stop."
 
 
@@ -45,8 +46,10 @@ class Headline:
         planned: bool,
         disarmed: str | None,
         stop_is_overdue: bool,
+        has_found: bool = False,
     ) -> tuple[Line, str]:
-        """`planned` says that a chunk has come since the last start or resume."""
+        """`planned` says that a chunk has come since the last start or resume, and `has_found`
+        that perception has found this episode's objects."""
         if self._run != (episode.id, episode.since_ns):
             self._run, self._planned_at_s = (episode.id, episode.since_ns), math.inf
             self._causes = {}
@@ -70,6 +73,11 @@ class Headline:
             return Line(f"Disarmed: {disarmed}", "bad"), cause
         if not episode.active:
             return Line("Going home" if episode.homing else "No episode"), cause
+        if episode.unconfirmed and has_found:
+            self._causes = {}
+            return Line("Check the outlines, then press confirm"), _CONFIRMING
+        if episode.unconfirmed:
+            return Line("Looking for the objects", "bad" if cause else "plain"), cause
         if not holding:
             return Line("Running", "good"), cause or _problem(control)
         if cause:

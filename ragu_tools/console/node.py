@@ -32,7 +32,7 @@ class ConsoleNode(RaguNode):
         super().__init__(name)
         self._verbs = ["start", "done", "resume", "home"]
         if self.settings.hardware:
-            self._verbs += ["enable", "disable", "recover"]
+            self._verbs += ["confirm", "enable", "disable", "recover"]
         self._markers = topics.MARKERS.publisher(self)
         self._joints, self._paths, self._chunk = self.robot.home, msg.Paths(), msg.ActionChunk()
         self._arm, self._objects = msg.ArmState(reason="its driver is not running"), PoseArray()
@@ -81,6 +81,7 @@ class ConsoleNode(RaguNode):
             planned=chunk.episode == episode.id and chunk.observed_ns >= episode.since_ns,
             disarmed=self._arm.reason if is_disarmed else None,
             stop_is_overdue=self._orders.stop_is_overdue(),
+            has_found=self._cameras.has_found,
         )
         state = {
             "at_s": time.monotonic(),
