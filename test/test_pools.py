@@ -12,7 +12,7 @@ from safetensors.numpy import save_file
 
 from ragu_core.demos.pool import Pool
 from ragu_core.robot.kinematics import Kinematics
-from ragu_core.settings import RetrievalSettings
+from ragu_core.tasks.skills import categories
 
 POSE, GRIPPER = "observation.state.cartesian_position", "observation.state.gripper_position"
 
@@ -157,7 +157,10 @@ def test_a_bad_pool_file_gives_a_one_line_cause(ragu, pool, tmp_path, command):
 
 def test_every_default_pool_opens_with_no_simulator_and_no_cache(tmp_path, monkeypatch):
     texts = [file.read_text() for file in (ROOT / "config").rglob("*.yaml")]
-    names = {*re.findall(r"metaworld:\S+", "\n".join(texts)), RetrievalSettings().pool}
+    names = {
+        *re.findall(r"metaworld:\S+", "\n".join(texts)),
+        *(c.shipped for c in categories().values()),
+    }
     assert len(names) >= 5
     program = (
         "import sys; sys.modules.update(mujoco=None, metaworld=None, ragu_sim=None)\n"

@@ -27,6 +27,7 @@ from ragu_core.tasks.waypoints import Waypoints
 _OPEN = 0.9
 _MIN_SHARE_IN_VIEW = 0.8
 _SAME_SURFACE_M = 0.02
+_OWN_FINGERS_M, _BELOW_FINGERS_M = 0.1, 0.04
 
 
 @dataclass(frozen=True)
@@ -246,9 +247,15 @@ class Perception:
     def _from_here(self, waypoints: Waypoints, layout: Layout, joints: Floats | None) -> Waypoints:
         """With no robot, the paths start well above the first waypoint."""
         start_m = waypoints.points_m[0] + [0, 0, 0.2]
-        if self._reach and joints is not None:
-            start_m = self._reach.tool(waypoints.arm, joints)
-        heights_m = Obstacles.seen(layout.found.standing, self._table_m).heights_m
+        standing = layout.found.standing
+        if self._robot and self._reach and joints is not None:
+            tools_m = [self._reach.tool(arm, joints) for arm in range(len(self._robot.arms))]
+            start_m = tools_m[waypoints.arm]
+            # A URDF's shapes may not cover the open fingers, which would then stand in the way.
+            for tool_m in tools_m:
+                is_near = np.linalg.norm(standing - tool_m, axis=1) < _OWN_FINGERS_M
+                standing = standing[~(is_near & (standing[:, 2] > tool_m[2] - _BELOW_FINGERS_M))]
+        heights_m = Obstacles.seen(standing, self._table_m).heights_m
         return replace(waypoints, start_m=start_m, joints=joints, heights_m=heights_m)
 
 

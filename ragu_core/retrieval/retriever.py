@@ -64,18 +64,20 @@ class Retriever:
 
     def _faults(self, paths: Floats, waypoints: Waypoints, in_the_air: int) -> Floats:
         """(K,) as `Routes.faults_m`. Only the first phases, `in_the_air`, have to keep clear."""
-        settings, faults = self._settings, np.zeros(paths.shape[:2])
+        settings, faults_m, points = self._settings, np.zeros(len(paths)), paths.shape[2]
         if settings.check_reach and self._reach and waypoints.joints is not None:
             sampled = paths[:, :, ::_REACH_SAMPLES]
             shortfalls = self._reach.shortfalls(waypoints.arm, waypoints.joints, sampled)
-            faults += _REACH_SAMPLES * shortfalls.sum(axis=-1)
+            faults_m += _REACH_SAMPLES * shortfalls.sum(axis=(1, 2)) / points
         if settings.check_obstacles and waypoints.heights_m is not None:
-            obstacles = Obstacles(waypoints.heights_m)
+            obstacles, margin_m = Obstacles(waypoints.heights_m), settings.obstacle_margin_m
+            depths_m = np.zeros(len(paths))
             for phase, load_m in enumerate((0.0, waypoints.load_radius_m)[:in_the_air]):
-                depths = obstacles.intrusions(paths[:, phase], load_m, settings.obstacle_margin_m)
-                faults[:, phase] += depths.sum(axis=-1)
-            faults[obstacles.blocked(paths[:, :in_the_air]), 0] += BLOCKED_M * paths.shape[2]
-        return faults.sum(axis=1) / paths.shape[2]
+                depths_m += obstacles.intrusions(paths[:, phase], load_m, margin_m).mean(axis=-1)
+            # Every path meets the step's own objects, and that alone does not block it.
+            faults_m += depths_m - depths_m.min()
+            faults_m[obstacles.blocked(paths[:, :in_the_air])] += BLOCKED_M
+        return faults_m
 
 
 def _routes(paths: Floats, waypoints: Waypoints) -> Routes:
