@@ -20,14 +20,16 @@ from ragu_tools.replay.replaying import replay
 
 UNGUIDED = {"guidance.enabled": False}
 ROW = np.array([0.3, -0.2, 0.1, 1.0])
+STEP_M = 0.008
+"""How far Meta-World's hand goes in a step for an action of 1."""
 
 
 def drive(runtime, steps, state=None):
-    """A hand that moves as Meta-World's would ideally. Returns its actions and last state."""
+    """A hand that moves as Meta-World's does. Returns its actions and last state."""
     state, actions = np.array([0.0, 0.6, 0.2, 1.0]) if state is None else state, []
     for _ in range(steps):
         actions.append(runtime.step(state))
-        state = np.append(state[:3] + 0.005 * actions[-1][:3], (1 - actions[-1][3]) / 2)
+        state = np.append(state[:3] + STEP_M * actions[-1][:3], (1 - actions[-1][3]) / 2)
     return np.array(actions), state
 
 
@@ -56,7 +58,7 @@ def test_words_stop_resume_and_correct_a_policy_of_tool_steps():
     assert runtime.say("resume").kind.value == "resume"
     assert str(runtime.say("too low")) == "2 cm up"
     actions, _ = drive(runtime, 96, state)
-    np.testing.assert_allclose(0.01 * (actions - ROW).sum(axis=0), [0, 0, 0.02, 0], atol=1e-4)
+    np.testing.assert_allclose(STEP_M * (actions - ROW).sum(axis=0), [0, 0, 0.02, 0], atol=1e-4)
     runtime.reset("wave")
     np.testing.assert_allclose(drive(runtime, 1)[0], [ROW], atol=1e-9)
 
