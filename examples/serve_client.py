@@ -11,7 +11,7 @@ import sys
 import numpy as np
 from openpi_client.websocket_client_policy import WebsocketClientPolicy
 
-HOME = np.array([0.0, -0.4, 0.0, -2.4, 0.0, 2.0, 0.785, 1.0])
+HOME = np.array([0.0, -0.45, 0.0, -2.55, 0.0, 2.1, 0.785, 1.0])
 BLANK = np.zeros((64, 64, 3), np.uint8)
 PLAYED = 3
 

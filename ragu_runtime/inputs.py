@@ -1,6 +1,7 @@
 """What a user's own loop gives the runtime, checked and turned into the units' own types."""
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -12,6 +13,7 @@ from ragu_core.errors import InputError, one_line
 from ragu_core.perception.camera import RgbdFrame
 from ragu_core.perception.given import GivenObject
 from ragu_core.retrieval.routes import Routes
+from ragu_core.settings import PerceptionSettings
 from ragu_runtime import sources
 from ragu_runtime.events import Reading
 
@@ -49,7 +51,8 @@ def frame_readings(frames: object, cameras: Collection[str], now_ns: int) -> lis
     ):
         raise InputError("rgbd must map each camera's name to an RgbdFrame")
     if frames and not cameras:
-        raise InputError("rgbd frames need a detector; set perception.detector")
+        usual = PerceptionSettings().detector
+        raise InputError(f"rgbd frames need a detector; set perception.detector, as to {usual}")
     if frames and not any(camera in frames for camera in cameras):
         raise InputError(
             f"rgbd has {', '.join(frames)}, but perception.cameras is {', '.join(cameras)}"
@@ -62,8 +65,15 @@ def given_objects(objects: Objects) -> list[GivenObject]:
     if isinstance(objects, Mapping):
         return [_given(str(name), value) for name, value in objects.items()]
     if isinstance(objects, Sequence) and all(isinstance(each, GivenObject) for each in objects):
-        return list(objects)
+        return [replace(o, pose=_numbers(o.pose, f"the pose of {o.name}")) for o in objects]
     raise InputError("objects must map each name to its pose, as {'cube': [0.5, 0.1, 0.02]} does")
+
+
+def are_the_same(some: Sequence[GivenObject], others: Sequence[GivenObject]) -> bool:
+    return len(some) == len(others) and all(
+        one.name == other.name and np.array_equal(one.pose, other.pose)
+        for one, other in zip(some, others, strict=True)
+    )
 
 
 def given_routes(candidates: Routes | Mapping[str, Any] | ArrayLike) -> Routes:

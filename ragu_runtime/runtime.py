@@ -15,14 +15,16 @@ from ragu_core.control.supervisor import Verb
 from ragu_core.errors import InputError, RaguError
 from ragu_core.files import state_folder
 from ragu_core.guidance.progress import Progress
+from ragu_core.perception.given import GivenObject
 from ragu_core.policies.actions.codec import codec_of
 from ragu_core.policies.interface import Policy
 from ragu_core.robot import free_tool
 from ragu_core.robot.description import Robot, load_robot
 from ragu_core.sampler import LocalSampler
 from ragu_core.settings import Settings
+from ragu_core.tasks.step import POLICY
 from ragu_runtime import inputs, sources
-from ragu_runtime.events import Candidates, Problem, Reading, Request, StepProgress
+from ragu_runtime.events import Candidates, Found, Problem, Reading, Request, StepProgress
 from ragu_runtime.graph import Graph, build_units
 from ragu_runtime.inputs import Objects
 from ragu_runtime.units.control import ControlUnit
@@ -74,7 +76,8 @@ class Runtime:
         self._start: Request | None = None
         self._joints: Floats | None = None
         self._to_look_at: dict[str, Reading] = {}
-        self._why_unguided = ""
+        self._objects: list[GivenObject] = []
+        self._why_unguided = self._why_left_to_policy = ""
         self.problem = ""
         """What any unit had to report at the last step, such as why the policy is not guided."""
         self.reply: Feedback | None = None
@@ -97,9 +100,9 @@ class Runtime:
         for name in self._looking:
             self._graph.units.pop(name, None)
         self._start, self._joints, self.progress = Request(Verb.START, task, seed), None, None
-        self._to_look_at, self._why_unguided, self._look_ns = {}, _NOTHING_GIVEN, 0
-        if given:
-            self._hold_for_look([Reading.of(sources.OBJECT_POSES, self._now_ns, given)])
+        self._to_look_at, self._objects, self._look_ns = {}, [], 0
+        self._why_unguided, self._why_left_to_policy = _NOTHING_GIVEN, ""
+        self._take_objects(given)
 
     def step(self, observation: Mapping[str, Any] | ArrayLike, feedback: str = "") -> Floats:
         """The action to take now, in the policy's own action space. `feedback` is said first.
@@ -153,9 +156,10 @@ class Runtime:
         self.reply = self.say(feedback) if feedback else None
         command = self._graph.tick(self._now_ns)
         self._now_ns += self.robot.period_ns
-        if self._why_unguided and self.settings.guidance.enabled and self.episode.running:
+        if self.settings.guidance.enabled and self.episode.running and not self.problem:
             doing = "the policy runs unguided" if self._unguided else "guidance is waiting"
-            self.problem = f"{doing}: {self._why_unguided}"
+            waiting = self._why_unguided and f"{doing}: {self._why_unguided}"
+            self.problem = waiting or self._why_left_to_policy
         return command
 
     def _sense(self, seen: Mapping[str, Any], stamp_ns: int) -> None:
@@ -176,8 +180,7 @@ class Runtime:
             routes = inputs.given_routes(seen["candidates"])
             graph.send([Candidates(self.episode.id, routes)], now_ns)
         if seen.get("objects") is not None:
-            given = inputs.given_objects(seen["objects"])
-            self._hold_for_look([Reading.of(sources.OBJECT_POSES, now_ns, given)])
+            self._take_objects(inputs.given_objects(seen["objects"]))
         if seen.get("rgbd") is not None:
             cameras = perception.camera_names() if perception.uses_cameras else ()
             self._hold_for_look(inputs.frame_readings(seen["rgbd"], cameras, now_ns))
@@ -194,6 +197,13 @@ class Runtime:
         self._to_look_at = {}
         self._look_ns = now_ns + round(1e9 * self.settings.policy.replan_s) - 1
 
+    def _take_objects(self, given: list[GivenObject]) -> None:
+        """The very same poses again are no new measurement. Taken for one, they would show the
+        finished task as undone."""
+        if not inputs.are_the_same(given, self._objects):
+            self._objects = given
+            self._hold_for_look([Reading.of(sources.OBJECT_POSES, self._now_ns, given)])
+
     def _hold_for_look(self, readings: list[Reading]) -> None:
         self._to_look_at |= {reading.source: reading for reading in readings}
 
@@ -207,10 +217,12 @@ class Runtime:
         return self._codec.action(command, previous, self._joints)
 
     def _note(self, event: object) -> None:
-        if isinstance(event, Problem):
+        if isinstance(event, Problem) and self._why_unguided and event.unit in self._looking:
+            self._why_unguided = str(event.error)
+        elif isinstance(event, Problem):
             self.problem = str(event.error)
-            if self._why_unguided and event.unit in self._looking:
-                self._why_unguided = self.problem
+        elif isinstance(event, Found) and (scene := event.scene):
+            self._why_left_to_policy = (scene.problem or "") if scene.step.skill == POLICY else ""
         elif isinstance(event, Candidates):
             self._why_unguided = ""
         elif isinstance(event, StepProgress):

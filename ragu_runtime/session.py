@@ -31,6 +31,7 @@ class Session:
         self._runtime = ChunkRuntime(policy, robot, settings.updated(OWN_LOOP))
         self._codec, self._cameras = codec_of(policy, robot), policy.cameras
         self._task: str | None = None
+        self._next_episode: dict[str, Any] | None = None
 
     def answer(self, request: Mapping[str, Any]) -> dict[str, Any]:
         runtime, task = self._runtime, _key(request, "prompt", str, "")
@@ -38,10 +39,18 @@ class Session:
         observation = self._observation(request)
         observation["history"] = [*map(self._observation, _key(request, "history", list, []))]
         if _key(request, "reset", int, False) or task != self._task:
-            runtime.reset(task, seed=_key(request, "seed", int, 0))
-            self._task = task
+            self._task, self._next_episode = task, {"seed": _key(request, "seed", int, 0)}
+        reply = None
+        # As on the robot, only a resume clears a stop. So a new episode waits for one.
+        if self._next_episode and runtime.episode.stopped and words:
+            reply, words = runtime.say(words), ""
+        if self._next_episode and "objects" in observation:
+            self._next_episode["objects"] = observation["objects"]
+        if self._next_episode and not runtime.episode.stopped:
+            runtime.reset(task, **self._next_episode)
+            self._next_episode = None
         actions = runtime.chunk(observation, played, words)
-        reply, episode, progress = runtime.reply, runtime.episode, runtime.progress
+        reply, episode, progress = reply or runtime.reply, runtime.episode, runtime.progress
         return {
             "actions": actions,
             "reply": reply and {**asdict(reply), "kind": reply.kind.value, "text": str(reply)},

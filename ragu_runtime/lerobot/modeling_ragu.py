@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from lerobot.configs.policies import PreTrainedConfig
 from lerobot.policies.pretrained import PreTrainedPolicy
 
 from ragu_core.arrays import Floats
@@ -25,6 +24,8 @@ _OBJECT = "observation.objects."
 # An environment is a simulator, with limits of its own.
 _SIMULATED = {"control.limits": False, "control.max_jump_rad": 7.0}
 _log = logging.getLogger(__name__)
+# Under lerobot-eval, dtaidistance would report each comparison of paths.
+logging.getLogger("be.kuleuven.dtai.distance").setLevel(logging.WARNING)
 
 
 class RaguPolicy(PreTrainedPolicy):
@@ -98,7 +99,7 @@ def _settings(config: RaguConfig, timing: Mapping[str, Any]) -> Settings:
 
 def _timing(policy: LeRobotPolicy, settings: Settings) -> dict[str, Any]:
     """Unguided, it plans when LeRobot would. Guidance needs to look at least as often as usual."""
-    own: PreTrainedConfig = policy._config
+    own = policy._config
     replan_s = own.n_action_steps * policy.codec.period_s
     if settings.guidance.enabled:
         replan_s = min(replan_s, settings.policy.replan_s)

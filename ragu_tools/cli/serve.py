@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import signal
+import threading
 
 from ragu_tools.cli.options import add_configuration, between, settings_from
 from ragu_tools.cli.report import Report
@@ -34,6 +35,9 @@ def run(arguments: argparse.Namespace) -> Report:
     with server.listen(arguments.host, arguments.port) as listener:
         address = f"ws://{arguments.host}:{listener.socket.getsockname()[1]}"
         print(f"serving {settings.policy.checkpoint} on {address}", flush=True)
+        # Each client's thread is then a daemon too, so none that stays connected holds up the exit.
+        serving = threading.Thread(target=listener.serve_forever, daemon=True)
         with contextlib.suppress(KeyboardInterrupt):
-            listener.serve_forever()
+            serving.start()
+            serving.join()
     return Report({"address": address}, "stopped")
