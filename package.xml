@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>ragu</name>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <description>Makes a frozen robot policy work where it was not trained, by retrieved guidance and an operator's corrections.</description>
   <maintainer email="maintainers@ragu.invalid">The ragu maintainers</maintainer>
   <license>Apache-2.0</license>
