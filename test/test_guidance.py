@@ -241,6 +241,36 @@ def test_a_step_that_never_ends_times_out_but_not_while_the_arm_is_stopped(frank
     assert at == 16
 
 
+def test_a_tool_far_from_its_path_is_led_back_to_it_without_a_jump(franka):
+    kinematics = Kinematics(franka)
+    tool = kinematics.tool_position(franka.home)
+    routes = straight_routes(tool + np.array([0, 0.2, 0]), tool + np.array([0, 0.2, -0.2]))
+    guidance = Guidance(franka, GuidanceSettings(), routes, 0.1)
+    rows = guidance.sample(
+        Stubborn(1), Observation(0, franka.home, {}, ""), np.random.default_rng(0)
+    )
+    first, last = (kinematics.tool_position(row) - tool for row in rows[[0, -1]])
+    assert np.linalg.norm(first) < 0.03
+    assert last[1] > 0.18
+
+
+@pytest.mark.parametrize(("jump_rad", "is_slowed"), [(0.6, True), (2.0, False)])
+def test_a_steered_jump_is_slowed_unless_it_suggests_a_wrong_action_space(
+    franka, jump_rad, is_slowed
+):
+    class Twisting:
+        def sample(self, seen, rng, guide=None):
+            twisted = replace(seen, joints=seen.joints - jump_rad * np.eye(8)[6])
+            return Stubborn(1).sample(twisted, rng, guide)
+
+    tool = Kinematics(franka).tool_position(franka.home)
+    guidance = Guidance(franka, GuidanceSettings(), straight_routes(tool, tool - 0.1), 0.1)
+    rows = guidance.sample(
+        Twisting(), Observation(0, franka.home, {}, ""), np.random.default_rng(0)
+    )
+    assert (abs(rows[0, 6] - franka.home[6]) <= franka.max_speed[6] * 0.1 + 1e-9) == is_slowed
+
+
 def test_the_tube_is_as_wide_as_the_waypoint_is_uncertain(franka):
     kinematics = Kinematics(franka)
     tool = kinematics.tool_position(franka.home)

@@ -25,6 +25,7 @@ _WRIST_MARGIN_RAD = 0.05
 _WIDE_OPEN = 0.98
 _TURN_AHEAD_M = 0.05
 _FAR_FROM_PATH_M = 0.07
+_JUMP_RAD, _WRONG_SPACE_RAD, _SPEED_SHARE = 0.3, 1.0, 0.8
 
 
 class PlanFollower(ABC):
@@ -233,7 +234,10 @@ class Guidance(PlanFollower):
             steering.trusts = lambda positions, plan: yields_to(positions, plan[:, gripper])
         rows = self.chunk_along(steering, policy, seen, rng)
         self.chosen, authority.has_yielded = steering.chosen, steering.trusted
-        if settings.weight and settings.gripper_radius_m and not steering.trusted:
+        if not settings.weight or steering.trusted:
+            return rows
+        self._smooth_jump(rows, seen.joints)
+        if settings.gripper_radius_m:
             positions = tool_path(self.chain, rows).positions
             authority.work_gripper(rows[:, gripper], positions, decision.is_strict)
             rows[:, list(self.arm.finger_indices)] = rows[:, gripper, None]
@@ -243,6 +247,18 @@ class Guidance(PlanFollower):
         self, steering: Steering, policy: Policy, seen: Observation, rng: np.random.Generator
     ) -> Floats:
         return policy.sample(seen, rng, steering)
+
+    def _smooth_jump(self, rows: Floats, joints: Floats) -> None:
+        """In place. Near a straight wrist a small step of the tool is a large one of the joints,
+        and control would refuse the chunk. So it is slowed to what they can do. A far larger jump
+        is left for control to refuse, since it suggests a wrong action space."""
+        columns = self.chain.columns
+        if not _JUMP_RAD < np.abs(rows[0] - joints)[columns].max() < _WRONG_SPACE_RAD:
+            return
+        step_rad = _SPEED_SHARE * self.robot.max_speed[columns] * self.period_s
+        before = joints[columns]
+        for row in rows:
+            before = row[columns] = np.clip(row[columns], before - step_rad, before + step_rad)
 
     def _course(self, here: ToolPath, joints: Floats, tube_m: float) -> Course:
         tracker, goal, heading_rad = self.tracker, self.tracker.stage.goal, here.headings[0]
