@@ -93,7 +93,7 @@ class RaguNode(Node):
 
         self.listen(topics.EPISODE, update)
 
-    def feed(self, wanted: Iterable[str], add: Callable[[Reading], None]) -> None:
+    def feed(self, wanted: Iterable[str], add: Callable[[Reading], object]) -> None:
         """Pass each message from those sensors to `add`."""
 
         def receive(source: str, message: Any) -> None:
@@ -107,7 +107,7 @@ class RaguNode(Node):
             elif source != sources.STATE:
                 self.listen(topics.of_source(source), partial(receive, source))
 
-    def listen_to_joints(self, add: Callable[[int, Floats], None]) -> None:
+    def listen_to_joints(self, add: Callable[[int, Floats], object]) -> None:
         def receive(message: JointState) -> None:
             # A robot's own bringup may repeat old positions there, with new stamps.
             if message.header.frame_id == topics.HARDWARE_FRAME or not self.settings.hardware:
