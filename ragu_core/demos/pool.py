@@ -22,15 +22,21 @@ _REVERSED = "the gripper seems to have 1 for closed; say --gripper open-low, or 
 
 
 class Demo(Record):
+    """Which episode of the data set a path came from."""
+
     episode: int
     instruction: str
 
 
 class Skipped(Demo):
+    """An episode that matched but gave no path, and why."""
+
     reason: str
 
 
 class PoolIndex(Record):
+    """A pool file's header: its skill, and where its demos came from."""
+
     category: str
     source: str
     demos: tuple[Demo, ...]
@@ -44,6 +50,8 @@ _FORMAT = TensorFormat("pool", 1, PoolIndex)
 
 @dataclass(frozen=True)
 class Pool:
+    """Other robots' demonstrations of one skill, as paths of the tool."""
+
     index: PoolIndex
     paths: Floats
     """(demos, phases, PATH_POINTS, 3) fingertip positions in metres, in the source robot's base

@@ -11,6 +11,8 @@ from ragu_core.errors import InputError
 
 @dataclass(frozen=True)
 class Calibration:
+    """How a camera's pixels map to the robot's base frame."""
+
     intrinsics: Floats
     """(3, 3) pinhole matrix, in pixels."""
     base_from_camera: Floats
@@ -42,6 +44,8 @@ class Calibration:
 
 @dataclass(frozen=True)
 class Detection:
+    """Where in an image a detector sees an object."""
+
     box: Floats
     """(4,) left, top, right and bottom, in pixels."""
     score: float
@@ -49,6 +53,8 @@ class Detection:
 
 @dataclass(frozen=True)
 class RgbdFrame:
+    """One camera's colour and depth at one moment."""
+
     rgb: Pixels
     """(H, W, 3)."""
     depth_m: Floats | None

@@ -16,6 +16,8 @@ _SAME_OBJECT_OVERLAP = 0.5
 
 
 class Match(NamedTuple):
+    """A detection, with the solid that depth shows there."""
+
     score: float
     solid: Solid
     box: Floats

@@ -10,6 +10,8 @@ from ragu_core.settings.declaring import listed, setting
 
 
 class PerceptionSettings(Record):
+    """How objects are found, and where the waypoints go on them."""
+
     cameras: str = setting("external", "The cameras that look for the objects, as `a,b,...`.")
     detector: str = setting(
         "google/owlvit-base-patch32",

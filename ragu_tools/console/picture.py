@@ -26,6 +26,8 @@ _SLIMMED = 0.7
 
 @dataclass(frozen=True)
 class Lines:
+    """Segments that are drawn alike, such as the candidate paths."""
+
     name: str
     segments: Floats
     """(N, 2, 3); none if there is nothing to show."""
@@ -38,11 +40,15 @@ class Lines:
 
 @dataclass(frozen=True)
 class Picture:
+    """All that the 3D view shows at one moment."""
+
     body: Capsules
     lines: tuple[Lines, ...]
 
 
 class Painter:
+    """Turns the graph's latest messages into a picture."""
+
     def __init__(self, robot: Robot) -> None:
         self._robot, self._kinematics = robot, Kinematics(robot)
 
