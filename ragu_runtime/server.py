@@ -10,7 +10,7 @@ import threading
 import time
 from dataclasses import asdict, replace
 from http import HTTPStatus
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from websockets.exceptions import ConnectionClosed
@@ -30,9 +30,12 @@ from ragu_core.robot.description import Robot
 from ragu_core.sampler import NO_BASELINES, Baselines, LocalSampler
 from ragu_core.schema import checked
 from ragu_core.serving import wire
+from ragu_core.serving.stock_request import SESSION_KEYS, read_request
 from ragu_core.settings import GuidanceSettings, Settings
 from ragu_core.tasks.failures import FAILURES, GaveUpError, TimedOutError
-from ragu_runtime.session import KEYS, Session, read_request
+
+if TYPE_CHECKING:
+    from ragu_runtime.session import Session
 
 _EPISODES_KEPT = 16
 
@@ -104,14 +107,26 @@ class PolicyServer:
                 try:
                     with self._lock:
                         started, request = time.perf_counter(), wire.unpack(message)
-                        if not session and any(key in request for key in KEYS):
-                            session = Session(self._robot, self._policy, self._settings)
+                        if not session and any(key in request for key in SESSION_KEYS):
+                            session = self._session()
                         reply = session.answer(request) if session else self._answer(request)
                 except RaguError as error:
                     connection.send(str(error))
                     return
                 reply["server_timing"] = {"infer_ms": 1000 * (time.perf_counter() - started)}
                 connection.send(wire.pack(reply))
+
+    def _session(self) -> "Session":
+        """Imported late, so that serving the policy node takes only a few libraries."""
+        try:
+            from ragu_runtime.session import Session
+
+            return Session(self._robot, self._policy, self._settings)
+        except ModuleNotFoundError as error:
+            raise RaguError(
+                f"the server has no module {error.name}, which these keys need; docs/own-loop.md "
+                "says what to install"
+            ) from error
 
     def _answer(self, request: dict[str, Any]) -> dict[str, Any]:
         if self._is_tool and not request.get("ragu"):

@@ -1,27 +1,17 @@
 """A stock openpi client of `ragu serve` that asks for guidance, or gives feedback."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any
 
-import numpy as np
-
 from ragu_core.errors import InputError
-from ragu_core.policies.actions.codec import ActionCodec, codec_of
-from ragu_core.policies.interface import Observation, Policy
-from ragu_core.policies.openpi_format import from_openpi
+from ragu_core.policies.actions.codec import codec_of
+from ragu_core.policies.interface import Policy
 from ragu_core.robot.description import Robot
+from ragu_core.serving.stock_request import read_request
 from ragu_core.settings import Settings
 from ragu_runtime.chunks import ChunkRuntime
 from ragu_runtime.runtime import OWN_LOOP
-
-KEYS = ("reset", "feedback", "objects", "candidates", "played")
-"""A request with any of these begins a session, which lasts as long as its connection."""
-
-_OPENPI_IMAGES = {
-    "external": ("exterior_image_1_left", "image"),
-    "wrist": ("wrist_image_left", "wrist_image"),
-}
 
 
 class Session:
@@ -68,22 +58,6 @@ class Session:
         keys = ("objects", "candidates", "environment_state")
         given = {key: request[key] for key in keys if request.get(key) is not None}
         return {"state": seen.state, "images": seen.images, **given}
-
-
-def read_request(
-    codec: ActionCodec, request: Mapping[str, Any], cameras: tuple[str, ...]
-) -> Observation:
-    """With the state as the policy takes it. An image may have its camera's name, or openpi's."""
-    request = dict(request)
-    for camera, names in _OPENPI_IMAGES.items():
-        for name in names:
-            if f"observation/{name}" in request:
-                request.setdefault(f"observation/{camera}", request[f"observation/{name}"])
-    seen = from_openpi(codec, request, cameras)
-    # A tool's state may hold more than its pose. One of joints can be made again from them.
-    if codec.space.state.is_tool:
-        return replace(seen, state=np.asarray(request["observation/state"], float))
-    return replace(seen, state=codec.state(seen))
 
 
 def _key(request: Mapping[str, Any], key: str, kind: type, default: Any) -> Any:

@@ -1,5 +1,6 @@
 import argparse
 import re
+import runpy
 import shlex
 import shutil
 from pathlib import Path
@@ -12,16 +13,26 @@ from test_replay import foreign_bag
 
 from ragu_core.policies.actions.codec import ActionCodec
 from ragu_core.policies.actions.space import load_space
+from ragu_core.policies.own_policy import VelocityPolicy
 from ragu_nodes.graph import local_names
 from ragu_runtime import Runtime
 from ragu_tools.cli.entry import add_commands
 from ragu_tools.cli.options import settings_from
 
 
-def block_with(words, language="python"):
-    page = (ROOT / "docs" / "policies.md").read_text()
-    (block,) = [b for b in re.findall(rf"```{language}\n(.*?)```", page, re.S) if words in b]
+def block_with(words, language="python", page="own-loop.md"):
+    text = (ROOT / "docs" / page).read_text()
+    (block,) = [b for b in re.findall(rf"```{language}\n(.*?)```", text, re.S) if words in b]
     return block
+
+
+def test_the_first_example_of_a_loop_is_guided_and_answers(capsys):
+    example = runpy.run_path(ROOT / "examples" / "own_loop.py")
+    policy, env = VelocityPolicy(example["velocity"], "metaworld", rows=32), example["make_env"]()
+    names = {"policy": policy, "env": env}
+    exec(block_with("Runtime(policy)"), names)
+    assert capsys.readouterr().out == "2 cm right\n"
+    assert names["ragu"].progress
 
 
 def test_the_example_of_a_function_moves_the_tool_to_its_goal():
@@ -36,7 +47,7 @@ def test_the_example_of_a_function_moves_the_tool_to_its_goal():
 
 
 def test_the_example_of_an_action_space_means_what_the_page_says(tmp_path):
-    (tmp_path / "mine.yaml").write_text(block_with("tracking_gain: 0.9", "yaml"))
+    (tmp_path / "mine.yaml").write_text(block_with("tracking_gain: 0.9", "yaml", "policies.md"))
     codec = ActionCodec(load_space(str(tmp_path / "mine.yaml")))
     start = codec.joints_of_state([0.5, 0, 0.3, 0, 1, 0, 0, 0.085])
     (row,) = codec.joints(np.array([[10.0, 0, 0, 0, 0, 10, 1]]), start)

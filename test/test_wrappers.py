@@ -80,6 +80,22 @@ def test_poses_that_are_only_repeated_do_not_undo_a_finished_task(runtime):
     np.testing.assert_allclose(state[:2], OBJECTS["bin"][:2], atol=0.03)
 
 
+def test_frames_guide_an_arm_and_need_a_detector(tasks):
+    task, words = tasks("franka/banana-in-bowl"), "put the banana in the bowl"
+    task.reset(0)
+    seen = {"state": task.world.joints, "rgbd": {"external": task.rgbd("external")}}
+    still = FunctionPolicy(lambda seen: np.tile(seen.state, (16, 1)), ActionSpace(), "franka")
+    runtime = Runtime(still, settings={"perception.detector": "simulated"})
+    runtime.reset(words)
+    actions = [runtime.step(seen), runtime.step(seen["state"])]
+    assert not runtime.problem
+    assert np.abs(actions[-1] - seen["state"]).max() > 0.005
+    runtime = Runtime(still)
+    runtime.reset(words)
+    with pytest.raises(InputError, match=r"set perception\.detector"):
+        runtime.step(seen)
+
+
 def test_a_stop_before_the_first_step_holds_until_a_resume(runtime):
     runtime.reset(TASK)
     runtime.say("stop")
@@ -283,6 +299,27 @@ def test_a_served_stop_holds_the_arm_where_it_is_through_a_reset_until_a_resume(
             np.testing.assert_allclose(answer["actions"], np.tile(franka.home, (16, 1)))
         answer = client.infer(request | {"prompt": "wave", "feedback": "resume"})
         np.testing.assert_allclose(answer["actions"], own, atol=1e-9)
+
+
+def test_a_served_droid_policy_takes_and_gives_droids_own_numbers(franka):
+    row, shown = np.array([0.5, 0, 0, 0, 0, 0, -0.2, 1.0]), []
+
+    def act(seen):
+        shown.append(seen)
+        return np.tile(row, (15, 1))
+
+    policy = FunctionPolicy(act, "droid", franka, cameras=["external", "wrist"])
+    image = np.ones((8, 8, 3), np.uint8)
+    request = {"joint_position": franka.home[:7], "gripper_position": np.array([0.25])}
+    request |= {"exterior_image_1_left": image, "wrist_image_left": 2 * image}
+    request = {f"observation/{key}": value for key, value in request.items()}
+    with in_thread(PolicyServer(franka, policy, 1 / 15).listen("127.0.0.1", 0)) as address:
+        client = WebsocketClientPolicy(address)
+        for _ in range(3):
+            actions = client.infer(request | {"played": 8})["actions"]
+            np.testing.assert_allclose(actions, np.tile(row, (15, 1)), atol=1e-6)
+    np.testing.assert_allclose(shown[-1].state, [*franka.home[:7], 0.25])
+    assert shown[-1].images["wrist"].max() == 2
 
 
 def test_a_served_policy_is_shown_the_history_that_the_client_sends():

@@ -124,8 +124,8 @@ class RemoteSampler:
             "period_s": policy.period_s(robot.period_s),
         }
         if policy.space:
-            space = policy.action_space().model_dump(mode="json", exclude={"name"})
-            about = about | about.get("space", {})
+            space = policy.action_space().model_dump(mode="json", exclude={"name", "version"})
+            about = about.get("space", {}) | about
             expected |= space
         elif policy.actions != "unstated" and "actions" in about:
             expected["actions"] = policy.actions

@@ -13,7 +13,7 @@ from ragu_tools.ros import has_ros
 
 _NAMES = (
     *("guidance", "overhead", "prune", "candidates", "residual", "control", "language"),
-    *("pool", "rlds", "serve", "record", "evaluation", "live"),
+    *("pool", "rlds", "runtime", "serve", "record", "evaluation", "live"),
 )
 
 
