@@ -15,3 +15,4 @@ uint8 step                      # which step of the task this is, from 0
 uint8 steps 1
 uint8 attempt                   # how often it has been tried before
 string instruction              # the step's own words, for the policy; empty means the task's
+float64 clear_height_m          # how high the tool must be to go straight back to the start
