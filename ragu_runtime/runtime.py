@@ -33,7 +33,8 @@ from ragu_runtime.units.unguided import UnguidedUnit
 OWN_LOOP = {"perception.detector": "given", "control.chunk_timeout_s": 10.0}
 """The loop has no cameras unless it says so; and it waits for each chunk, so none can be late."""
 
-_BETWEEN_EPISODES_NS = 60 * 10**9
+# Whole periods, or control would take an episode's first tick for a late one and cut it short.
+_PERIODS_BETWEEN_EPISODES = 10_000
 _NOTHING_GIVEN = "it has been given no objects, rgbd frames or candidates"
 
 
@@ -95,7 +96,7 @@ class Runtime:
         given = [] if objects is None else inputs.given_objects(objects)
         if seed < 0:
             raise InputError(f"the seed is {seed}; it cannot be negative")
-        self._now_ns += _BETWEEN_EPISODES_NS
+        self._now_ns += _PERIODS_BETWEEN_EPISODES * self.robot.period_ns
         self._graph.restart_control(ControlUnit(self.robot, self.settings, str(self._now_ns)))
         for name in self._looking:
             self._graph.units.pop(name, None)
