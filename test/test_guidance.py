@@ -406,3 +406,15 @@ def test_replay_follows_the_demo_with_no_policy_and_attract_ignores_it(
     x, y, _ = (tool_path(chain_of(franka), rows).positions - tool).max(axis=0)
     assert x > 0.005
     assert (y > 0.05) == follows_the_demo
+
+
+def test_a_joint_is_not_steered_past_its_limit_and_the_tool_tilts_instead(franka):
+    """The elbow is nearly folded, and the hand points away from a target that is nearer still."""
+    joints = np.array([-0.38, -1.35, 0.65, -2.87, 0.55, 2.21, -0.64, 1.0])
+    chain, target = chain_of(franka), np.array([0.26, 0.06, 0.24])
+    rows, scale = np.tile(joints, (4, 1)), np.full((4, 8), 0.1)
+    aim = np.tile(target, (4, 1)), np.full(4, np.nan), 0.0, np.ones(6)
+    for _ in range(3):
+        rows = rows - scale * descent(chain, rows, scale, aim, True)
+    assert np.all((rows >= franka.lower - 1e-9) & (rows <= franka.upper + 1e-9))
+    np.testing.assert_allclose(tool_path(chain, rows).positions, aim[0], atol=0.005)

@@ -11,6 +11,7 @@ from ragu_core.arrays import Floats
 from ragu_core.compiling import kernel
 from ragu_core.robot.chain import Chain, heading_of, in_chain, sweep
 from ragu_core.robot.ik import ik_step
+from ragu_core.robot.kinematics import YIELDING_TURN
 
 HEADING_SLACK_RAD = 0.1
 TRUST_RAD = 0.5  # no joint goes further on one linearisation
@@ -27,19 +28,20 @@ def descent(chain: Chain, rows: Floats, scale: Floats, aim: Aim, gauss_newton: b
     """(H, D) to subtract from the chunk, in the model's units, to bring its joints `rows` to `aim`.
 
     Either the Gauss-Newton step, which otherwise leaves the tool's orientation as the policy
-    chose it, or C's gradient, with each row's norm capped at 1.
+    chose it and keeps within the joints' limits, or C's gradient, with each row's norm capped at 1.
     """
     values, scales, total = in_chain(chain, rows), in_chain(chain, scale), np.zeros(scale.shape)
-    weights = aim[3]
+    weights, mobility, turn_weights = aim[3], scales.copy(), np.ones(len(rows))
     # A confused policy is far off, and one linear step would leave centimetres.
     for _ in range(MAX_PASSES if gauss_newton else 1):
         poses, jacobians = sweep(chain, values)
         errors = _errors(poses, *aim)
         if gauss_newton:
-            step = ik_step(jacobians, scales, errors, weights, _damping(jacobians, scales))
+            _weigh_turns(jacobians, errors, turn_weights)
+            step = ik_step(jacobians, mobility, errors, weights, _damping(jacobians, scales))
         else:
             step = _half_gradient(jacobians, scales, errors, weights)
-        furthest_rad = 0.0
+        is_settled = True
         for row in range(len(rows)):
             norm2 = largest_rad = 0.0
             for n in range(len(step)):
@@ -51,11 +53,27 @@ def descent(chain: Chain, rows: Floats, scale: Floats, aim: Aim, gauss_newton: b
                 share = 2 / max(1.0, 2 * np.sqrt(norm2))
             for n, column in enumerate(chain.columns):
                 total[row, column] += share * step[n, row]
-                values[n, row] -= share * scales[n, row] * step[n, row]
-            furthest_rad = max(furthest_rad, largest_rad)
-        if furthest_rad < SETTLED_RAD:
+                wanted = values[n, row] - share * scales[n, row] * step[n, row]
+                values[n, row] = min(max(wanted, chain.lower[n]), chain.upper[n])
+                if gauss_newton and values[n, row] != wanted and mobility[n, row]:
+                    # The joint stays on its limit. The others take over, and the tool may tilt.
+                    total[row, column] += (wanted - values[n, row]) / scales[n, row]
+                    mobility[n, row], turn_weights[row], is_settled = 0.0, YIELDING_TURN, False
+            is_settled &= largest_rad < SETTLED_RAD
+        if is_settled:
             break
     return total
+
+
+@kernel
+def _weigh_turns(jacobians: Floats, errors: Floats, turn_weights: Floats) -> None:
+    """Scales each row's orientation by its weight (H,), in place."""
+    for row, weight in enumerate(turn_weights):
+        if weight != 1:
+            for i in range(3, 6):
+                errors[i, row] *= weight
+                for n in range(len(jacobians)):
+                    jacobians[n, i, row] *= weight
 
 
 @kernel

@@ -18,8 +18,7 @@ class Reach:
     """Asks of a robot's arms which points they can put their tools at."""
 
     def __init__(self, robot: Robot) -> None:
-        limits = plain(robot.lower), plain(robot.upper)
-        self._solver = Solver(_POSITION_ALONE, _DAMPING, _STEPS, _CELL_M / 10, *limits)
+        self._solver = Solver(_POSITION_ALONE, _DAMPING, _STEPS, _CELL_M / 10)
         self._chains = [chain_of(robot, arm) for arm in range(len(robot.arms))]
         self.shortfalls(0, robot.home, np.zeros((1, 3)))  # compiles before the arm is waiting
 

@@ -24,6 +24,9 @@ class Chain(NamedTuple):
     """(N,) each joint's place in the joint vector."""
     slides: Ints
     """(N,) 1 for a prismatic joint, 0 for a revolute one."""
+    lower: Floats
+    upper: Floats
+    """(N,) the joints' limits."""
 
 
 class ToolPath(NamedTuple):
@@ -55,7 +58,8 @@ def chain_of(robot: Robot, arm: int = 0) -> Chain:
         columns.append(robot.joint_names.index(model.names[joint]))
         previous = frame
     placements.append(previous.actInv(pin.updateFramePlacement(model, data, tool)).homogeneous[:3])
-    return Chain(np.array(placements), np.array(columns), np.array(slides, int))
+    limits = robot.lower[columns], robot.upper[columns]
+    return Chain(np.array(placements), np.array(columns), np.array(slides, int), *limits)
 
 
 def tool_path(chain: Chain, rows: Floats) -> ToolPath:

@@ -25,9 +25,6 @@ class Solver(NamedTuple):
     steps: int
     tolerance: float
     """It stops once every row's weighted error is smaller."""
-    lower: Floats
-    upper: Floats
-    """(D,) the joints' limits."""
 
 
 @kernel
@@ -77,10 +74,10 @@ def solve(chain: Chain, solver: Solver, rows: Floats, goals: Floats) -> tuple[Fl
         if worst < solver.tolerance or taken == solver.steps - 1:
             break
         step = ik_step(jacobians, free, errors, solver.weights, damping)
-        for n, column in enumerate(chain.columns):
+        for n in range(len(values)):
             for row in range(len(rows)):
                 wanted = values[n, row] + step[n, row]
-                values[n, row] = min(max(wanted, solver.lower[column]), solver.upper[column])
+                values[n, row] = min(max(wanted, chain.lower[n]), chain.upper[n])
                 # A joint that has met its limit sits out the next step.
                 free[n, row] = values[n, row] == wanted
     solved = rows.copy()

@@ -13,7 +13,8 @@ from ragu_core.robot.shapes import collision_shapes
 _DAMPING = 1e-4 * np.eye(6)
 # A waist also swings the other arm, and may swing it into the table.
 _SHARED_MOBILITY = 0.05
-_YIELDING_TURN = 0.05
+YIELDING_TURN = 0.05
+"""The weight on a tool's orientation when the arm has no joints to spare for it."""
 
 
 def usual_weights(joints: int) -> Floats:
@@ -21,7 +22,7 @@ def usual_weights(joints: int) -> Floats:
 
     With fewer than six it cannot hold both, and it is the orientation that gives way.
     """
-    return np.repeat([1.0, 1.0 if joints >= 6 else _YIELDING_TURN], 3)
+    return np.repeat([1.0, 1.0 if joints >= 6 else YIELDING_TURN], 3)
 
 
 @dataclass(frozen=True)

@@ -31,8 +31,7 @@ class MountedTool:
             )
         self._robot, self._chain, self._arm = robot, chain_of(robot), robot.arms[0]
         weights = usual_weights(len(self._chain.columns))
-        limits = plain(robot.lower), plain(robot.upper)
-        self._solver = Solver(weights, _DAMPING, _STEPS, _SOLVED_M, *limits)
+        self._solver = Solver(weights, _DAMPING, _STEPS, _SOLVED_M)
         # An arm that lets its orientation give way is judged by its position alone.
         self._reached_rad = _REACHED_RAD if weights[3] == 1 else np.inf
         self._tool_chain = chain_of(free_tool.free_tool())
