@@ -22,6 +22,7 @@ def from_routes(episode: int, routes: Routes) -> msg.Paths:
         xyz=doubles(routes.paths),
         reference=_optional(routes.reference),
         category=routes.category,
+        clear_height_m=float(routes.clear_height_m),
         faults_m=[] if routes.faults_m is None else doubles(routes.faults_m),
         **_step_to_fields(routes),
     )
@@ -32,6 +33,7 @@ def to_routes(message: msg.Paths) -> Routes:
         shaped(message.xyz, (*message.shape.tolist(), 3), "a set of paths"),
         reference=next(iter(message.reference), None),
         category=message.category or Routes.category,
+        clear_height_m=message.clear_height_m,
         faults_m=np.array(message.faults_m) if message.faults_m else None,
         **_step_from_fields(message),
     )

@@ -146,6 +146,18 @@ def test_both_of_two_alike_are_moved_though_the_first_changes_places_with_the_se
     assert max(table.apart_m(0, 2), table.apart_m(1, 2)) < 0.015
 
 
+def test_between_steps_the_hand_goes_back_over_what_stands_in_the_way(franka):
+    objects = [("cube", [0.4, 0.15, 0.02]), ("tray", [0.55, 0.45, 0.02])]
+    table = Table(franka, [*objects, ("lamp", [0, 0, 0])], {"perception.check_obstacles": False})
+    table.places[2] = (table.places[1] + table.kinematics.tool_position(franka.home)) / 2
+    table.places[2, 2] = 0.36
+    table.run(f"[{PLACE}, {{skill: policy, words: wave}}]")
+    tools = np.array([table.kinematics.tool_position(joints) for joints in table.trace])
+    since_release = tools[np.linalg.norm(tools - table.places[1], axis=1).argmin() :]
+    passing = np.linalg.norm((since_release - table.places[2])[:, :2], axis=1) < 0.05
+    assert since_release[passing, 2].min() > 0.39
+
+
 def test_a_step_that_is_seen_to_be_undone_is_tried_again_and_then_given_up(franka):
     table = Table(franka, CUBE_AND_TRAY, {"perception.max_attempts": 2}, sticks=True)
     episode = table.run(PLACE)

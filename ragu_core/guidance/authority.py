@@ -205,7 +205,7 @@ class Authority:
         moved_by_m = self._spot_m - tracker.goal_m
         if offset_m is not None and not self.has_yielded:
             # A policy that has seen the correction may have aimed off by any share of it.
-            share = -(moved_by_m @ offset_m) / max(offset_m @ offset_m, 1e-12)
+            share = -(moved_by_m @ offset_m) / max(float(offset_m @ offset_m), 1e-12)
             moved_by_m = moved_by_m + np.clip(share, 0, 1) * offset_m
         tracker.move_goal(moved_by_m)
         return False

@@ -31,6 +31,10 @@ _JUMP_RAD, _WRONG_SPACE_RAD, _SPEED_SHARE = 0.3, 1.0, 0.8
 class PlanFollower(ABC):
     """Keeps track of the steps and stages of one episode. A subclass says how to steer."""
 
+    routes: Routes
+    tracker: StageTracker
+    chosen: int | None
+    """The candidate that the last chunk followed."""
     anchors = False
     """Whether the stage after a grasp starts from where the fingers really closed."""
 
@@ -50,7 +54,9 @@ class PlanFollower(ABC):
         if (routes.step, routes.attempt) != (before.step, before.attempt):
             self._begin(routes)
         elif routes is not before and not np.array_equal(routes.paths, before.paths):
-            self.routes, self.chosen = routes, None
+            # New paths start from where the tool is, but the way back still leads to the start.
+            clear_height_m = max(routes.clear_height_m, before.clear_height_m)
+            self.routes, self.chosen = replace(routes, clear_height_m=clear_height_m), None
             self.tracker.replan(self._plan())
             self.replanned()
 
@@ -112,8 +118,7 @@ class PlanFollower(ABC):
             chain_of(robot, routes.arm),
         )
         self.tracker = StageTracker(self._plan(), self.settings, self.anchors)
-        self.chosen: int | None = None
-        """The candidate that the last chunk followed."""
+        self.chosen = None
         self._running_ns, self._is_running = 0, False
         self._idle = _other_arms(robot, routes.arm)
         self._idle_at: Floats | None = None
@@ -130,7 +135,7 @@ class PlanFollower(ABC):
         will_look = routes.step + 1 < routes.steps or skill.needs_clear_view
         if will_look and stages[-1].paths is not None and self._began_at is not None:
             start = tool_path(self.chain, self._began_at[None])
-            stages += (going_back(stages[-1], start.positions[0], start.headings[0]),)
+            stages += (going_back(routes, stages[-1], start.positions[0], start.headings[0]),)
         return Plan(stages, routes)
 
     def _track(self, seen: Observation, tool_m: Floats) -> None:

@@ -60,7 +60,18 @@ class Retriever:
         if len(points) > 2:
             paths[:, 1] = resample(points, paths.shape[2])
         faults_m = self._faults(paths, waypoints, in_the_air=2 if lifts else 1)
-        return replace(_routes(paths, waypoints), reference=pool.index.reference, faults_m=faults_m)
+        routes = replace(
+            _routes(paths, waypoints), reference=pool.index.reference, faults_m=faults_m
+        )
+        if waypoints.heights_m is None:
+            return routes
+        way_back = np.linspace(
+            [*ends[1, :2], self._table_m], [*waypoints.start_m[:2], self._table_m]
+        )
+        depths_m = Obstacles(waypoints.heights_m).intrusions(
+            way_back, 0, settings.obstacle_margin_m
+        )
+        return replace(routes, clear_height_m=self._table_m + float(depths_m.max()))
 
     def _faults(self, paths: Floats, waypoints: Waypoints, in_the_air: int) -> Floats:
         """(K,) as `Routes.faults_m`. Only the first phases, `in_the_air`, have to keep clear."""

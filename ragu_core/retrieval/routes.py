@@ -13,6 +13,7 @@ USUAL_SIGMA_M = 0.01
 BLOCKED_M = 0.15
 """A path with this fault, or more, cannot be followed."""
 _MAX_POINTS = 1_000_000
+_FAR_M = 100.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +48,8 @@ class Routes:
     """How often this step has been tried before."""
     instruction: str = ""
     """The step's own words, for the policy. Empty: the task's."""
+    clear_height_m: float = -_FAR_M
+    """How high the tool has to be to go straight from the end back to the start."""
 
     def __post_init__(self) -> None:
         shape = self.paths.shape
@@ -63,5 +66,7 @@ class Routes:
         faults = np.zeros(shape[0]) if self.faults_m is None else self.faults_m
         if np.shape(faults) != shape[:1] or not np.isfinite(faults).all() or self.arm < 0:
             raise InputError("a set of paths needs a finite fault for each, and an arm")
+        if not abs(self.clear_height_m) <= _FAR_M:
+            raise InputError("a set of paths has an impossible clear height")
         if not 0 <= self.step < self.steps:
             raise InputError(f"a task of {self.steps} steps has no step {self.step}")

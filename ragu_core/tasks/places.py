@@ -77,8 +77,8 @@ def _spots_beside(
 ) -> Floats:
     """(N, 3) the best first."""
     if relation == "next-to":
-        wanted = thing.top_m - landmark.top_m
-        directions = _DIRECTIONS
+        wanted: Floats = thing.top_m - landmark.top_m
+        directions: Floats = _DIRECTIONS
     else:
         wanted = layout.viewpoint.towards(relation)
         directions = _DIRECTIONS[_DIRECTIONS @ wanted > _SAME_SIDE]

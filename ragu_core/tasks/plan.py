@@ -145,12 +145,13 @@ def retreat(routes: Routes, gripper: Gripper = Gripper.OPEN, in_contact: bool = 
     return Stage("retreat", routes.arm, paths, gripper, Until.CLEAR, goal, in_contact, (1, 1, 1))
 
 
-def going_back(last: Stage, start_m: Floats, heading_rad: float) -> Stage:
+def going_back(routes: Routes, last: Stage, start_m: Floats, heading_rad: float) -> Stage:
     """Between steps the tool goes back to where it began. There it hid nothing from the cameras,
     and it is the kind of pose that a policy starts from."""
     assert last.paths is not None
     end = last.paths[0, -1]
-    above = np.array([*end[:2], max(end[2], start_m[2] - _LAST_CLIMB_M)])
-    paths = np.tile([end, above, start_m], (len(last.paths), 1, 1))
+    height_m = max(end[2], start_m[2] - _LAST_CLIMB_M, routes.clear_height_m)
+    above_start = [*start_m[:2], max(height_m, start_m[2])]
+    paths = np.tile([end, [*end[:2], height_m], above_start, start_m], (len(last.paths), 1, 1))
     goal = Goal(heading_rad=heading_rad, either_way=False)
     return Stage("return", last.arm, paths, Gripper.OPEN, Until.CLEAR, goal)

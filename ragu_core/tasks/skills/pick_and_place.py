@@ -60,7 +60,7 @@ class PickAndPlace(Skill):
         traits: tuple[str, ...] = ()
         grasp, heading_rad = thing.middle_m.copy(), thing.heading_rad
         grasp[2] = max(grasp[2], thing.top_m[2] - _FINGER_LENGTH_M)
-        off_centre = np.zeros(3)
+        off_centre: Floats = np.zeros(3)
         if _needs_rim_grasp(thing, layout):
             off_centre = _to_rim(thing, place, end_heading_rad, layout)
             grasp = thing.top_m + off_centre - [0, 0, _RIM_DEPTH_M]
