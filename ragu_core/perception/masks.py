@@ -13,7 +13,7 @@ from ragu_core.arrays import Floats
 from ragu_core.perception.camera import RgbdFrame
 from ragu_core.perception.camera_locator import Seen
 from ragu_core.perception.checker import Checker, cut_out
-from ragu_core.perception.cloud import overlaps
+from ragu_core.perception.cloud import box_of, overlaps
 from ragu_core.perception.detector import Detector
 from ragu_core.perception.locator import Sighting
 from ragu_core.perception.naming import Limits, Namer, Verdict
@@ -224,9 +224,17 @@ class MaskFinder:
         best = max((each.rank for each in judged if not each.verdict.is_ruled_out), default=0)
         for each in judged:
             within = limits.as_good_if_broad if fitting and is_broad else limits.as_good
-            is_new = not any(_overlap(each.thing, one.thing) for one in fitting)
-            if is_new and not each.verdict.objection and each.rank > best - within:
+            if each.verdict.objection or each.rank <= best - within:
+                continue
+            same = [at for at, one in enumerate(fitting) if _overlap(each.thing, one.thing)]
+            if not same:
                 fitting.append(each)
+            elif (
+                len(same) == 1
+                and each.rank > best - limits.as_good
+                and _is_whole_of(each.thing, fitting[same[0]].thing)
+            ):
+                fitting[same[0]] = each
         return fitting
 
 
@@ -246,7 +254,14 @@ def _is_twin(one: Thing, other: Thing) -> bool:
 
 
 def _overlap(one: Thing, other: Thing) -> bool:
-    return max(one.share_within(other), other.share_within(one)) > _SAME_THING
+    """Whether these are two outlines of one object. Those of a thin one share few pixels."""
+    is_within = max(one.share_within(other), other.share_within(one)) > _SAME_THING
+    return is_within or bool(overlaps(box_of(one.mask), box_of(other.mask)) > _SAME_THING)
+
+
+def _is_whole_of(thing: Thing, part: Thing) -> bool:
+    """A drill without its grip may fit the name as well as the drill does."""
+    return part.share_within(thing) > 0.9 and thing.wholeness > part.wholeness - 0.02
 
 
 def _has_the_size(thing: Thing, reference: Reference) -> bool:

@@ -9,6 +9,7 @@ from ragu_core.perception.naming import Limits, Namer, Verdict
 from ragu_core.perception.remembering import Shown
 
 _CAPTIONS = 3
+_UNMISTAKABLE = 0.9
 _SPREAD = 3  # two pictures' cosines range this much wider than those of a picture and words
 _SIZE_FACTOR = 1.4  # how much larger or smaller it may look from another side, or partly hidden
 
@@ -36,8 +37,9 @@ class Recogniser:
             key=lambda pair: pair[0],
         )
         match, lead = likeness / _SPREAD, (likeness - self._limits.least_likeness) / _SPREAD
-        if size_m and shown.size_m and abs(log(size_m / shown.size_m)) > log(_SIZE_FACTOR):
-            return Verdict(match, lead, "the nearest thing is of another size", is_ruled_out=True)
+        factor = _SIZE_FACTOR if likeness < _UNMISTAKABLE else _SIZE_FACTOR**2
+        if size_m and shown.size_m and abs(log(size_m / shown.size_m)) > log(factor):
+            return Verdict(match, lead, "the nearest thing is of another size")
         unlike = "nothing on the table looks as it did when it was shown"
         return Verdict(match, lead, unlike if lead < 0 else None)
 

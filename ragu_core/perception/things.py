@@ -37,7 +37,10 @@ class Thing:
     @cached_property
     def size_m(self) -> float | None:
         """The diagonal of what is seen of it."""
-        return float(np.linalg.norm(np.ptp(self.shape.points, axis=0))) if self.shape else None
+        if not self.shape:
+            return None
+        low, high = np.quantile(self.shape.points, [0.03, 0.97], axis=0)
+        return float(np.linalg.norm(high - low))
 
     def share_within(self, other: "Thing") -> float:
         return float((self.mask & other.mask).sum() / self.mask.sum())
