@@ -26,7 +26,7 @@ COLOURS = ("red", "orange", "yellow", "green", "blue", "purple", "pink", "brown"
 class Limits:
     """All are differences of the checker's cosines, and were chosen on real frames."""
 
-    least_match: float = 0.11
+    least_match: float = 0.12
     behind_rival: float = 0.015
     """How much better another noun may fit."""
     behind_colour: float = 0.015

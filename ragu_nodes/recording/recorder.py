@@ -77,7 +77,11 @@ class RecorderNode(RaguNode):
 
     def _add(self, name: str, serialized: bytes) -> None:
         now_ns = self.now_ns()
-        if self.episode.active or not topics.camera_of(name):
+        # Until an episode is confirmed, only perception's frames are used.
+        is_waiting = self.episode.unconfirmed and name.endswith("/image")
+        if (self.episode.active and not is_waiting) or not topics.camera_of(name):
+            if self._lately and self.episode.running:
+                self._on_episode()
             # Not guarded: a run that can no longer be recorded ends, rather than lose its data.
             self._writer.add(name, now_ns, serialized)
             return

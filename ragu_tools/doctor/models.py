@@ -9,6 +9,7 @@ import numpy as np
 from ragu_core.arrays import Floats
 from ragu_core.errors import RaguError, not_installed, one_line
 from ragu_core.perception.detector import SIMULATED, Detector
+from ragu_core.perception.locating import camera_locator
 from ragu_core.perception.rig import load_rig
 from ragu_core.perception.scene import references_of
 from ragu_core.policies.interface import blank_observation
@@ -101,6 +102,7 @@ def _check_detector(settings: Settings, sensed: Sensed) -> Iterator[Finding]:
     names = [each.words for each in wanted if not each.pixel] or ["bowl"]
     camera = next((c for c in settings.perception.camera_names() if c in sensed.images), None)
     image = sensed.images[camera] if camera else np.zeros((480, 640, 3), np.uint8)
+    camera_locator(settings.perception, None)  # loads the segmenter and the checker too
     detector = Detector(settings.perception)
     started = time.perf_counter()
     found = detector.detect(image, names)
