@@ -271,6 +271,21 @@ def test_a_steered_jump_is_slowed_unless_it_suggests_a_wrong_action_space(
     assert (abs(rows[0, 6] - franka.home[6]) <= franka.max_speed[6] * 0.1 + 1e-9) == is_slowed
 
 
+def test_a_hand_that_is_stopped_just_above_the_grasp_closes_even_with_one_row_chunks(franka):
+    class OneRow:
+        def sample(self, seen, rng, guide=None):
+            to_joints = ActionMap(seen.joints[None], np.full((1, 8), 0.2))
+            velocity = guide(lambda chunk, time: -chunk / (1 - time), to_joints)
+            return to_joints.joints(integrate(velocity, np.zeros((1, 8)), 2))
+
+    tool = Kinematics(franka).tool_position(franka.home)
+    routes = straight_routes(tool + np.array([0, 0, 0.2]), tool - np.array([0, 0, 0.035]))
+    guidance, rng = Guidance(franka, GuidanceSettings(), routes, 0.1), np.random.default_rng(0)
+    seen = (Observation(at * SECOND // 10, franka.home, {}, "") for at in range(25))
+    openings = [guidance.sample(OneRow(), each, rng)[0, -1] for each in seen]
+    assert (openings[15], openings[-1]) == (1, 0)
+
+
 def test_the_tube_is_as_wide_as_the_waypoint_is_uncertain(franka):
     kinematics = Kinematics(franka)
     tool = kinematics.tool_position(franka.home)

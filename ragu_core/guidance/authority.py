@@ -123,7 +123,7 @@ class Authority:
         if not (may_change and self.may_end):
             openings[:] = on_the_way
         elif is_strict:
-            is_there = (nearest_m < _ON_GOAL_M) | tracker.is_at_end_stop
+            is_there = (nearest_m < _ON_GOAL_M) | (tracker.is_at_end_stop or self._is_held_off)
             openings[:] = np.where(is_there, 1 - on_the_way, on_the_way)
         else:
             too_far = nearest_m > settings.gripper_radius_m * slack
@@ -153,6 +153,14 @@ class Authority:
         if stage.work is None and stage.until is not Until.CLEAR:
             return True  # there is nothing that the policy may take over
         return self._near_for_s % (patience_s + _STRICT_S) >= patience_s
+
+    @property
+    def _is_held_off(self) -> bool:
+        """Whether something, such as the table, has kept the tool just short of the goal through
+        half of our turn. A short chunk would then never even plan to get there."""
+        patience_s = self._settings.patience_s
+        into_turn_s = (self._near_for_s or 0) % (patience_s + _STRICT_S) - patience_s
+        return into_turn_s > _STRICT_S / 2 and self._tracker.rests_near_goal
 
     def _may_yield(self, tool_m: Floats) -> bool:
         """After the policy has missed a grasp of its own, the next try is guidance's."""

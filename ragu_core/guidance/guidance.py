@@ -143,7 +143,8 @@ class PlanFollower(ABC):
         may_end, index = self.may_end(), tracker.index
         if self._last and self._is_running:
             elapsed_ns = max(seen.stamp_ns - self._last[0], 0)
-            ran_out = elapsed_ns * 1e-9 > len(self._last[1]) * self.period_s
+            # A short chunk is played to its end, and the next is planned up to a row later.
+            ran_out = elapsed_ns * 1e-9 > (len(self._last[1]) + 1.5) * self.period_s
             self._running_ns += 0 if seen.interrupted or ran_out else elapsed_ns
         self._is_running = True
         gripper = seen.joints[self.arm.gripper_index], self._told(seen)

@@ -193,6 +193,12 @@ class StageTracker:
         return bool(to_end_m < min(to_start_m, _RELEASED_WITHIN_M))
 
     @property
+    def rests_near_goal(self) -> bool:
+        return self._is_still() and bool(
+            np.linalg.norm(self._recent[-1][1] - self.goal_m) < _CLEAR_M
+        )
+
+    @property
     def is_reopening(self) -> bool:
         """After a miss the fingers open above the object, or they would shove it about."""
         return self.stage.until is Until.GRASPED and not self.fingers.is_open
