@@ -42,8 +42,7 @@ class PoseMotion:
         elif self._is_absolute:
             poses[:, :3, :3] = first[:3, :3]
         if self._adds_up:
-            for row in range(len(poses)):
-                poses[row] = self._moved(poses[row - 1] if row else first, poses[row])
+            poses = self._added_up(first, poses)
         elif not self._is_absolute:
             poses = self._moved(first, poses)
         tools = self._base_from_world @ poses @ self._point_from_tool
@@ -81,12 +80,21 @@ class PoseMotion:
         """(H, 4, 4) the poses that the policy knows, in its own frame."""
         return self._world_from_base @ free_tool.poses_of(rows) @ self._tool_from_point
 
+    def _added_up(self, first: Floats, steps: Floats) -> Floats:
+        """(H, 4, 4) where each step leads. Each round joins runs of steps of twice the length,
+        so a chunk takes a few array operations and not one for each row."""
+        poses, span = np.concatenate([first[None], steps]), 1
+        while span < len(poses):
+            poses[span:] = self._moved(poses[:-span], poses[span:])
+            span *= 2
+        return poses[1:]
+
     def _moved(self, pose: Floats, moves: Floats) -> Floats:
         if self._in_tool_axes:
             return pose @ moves
         moved = moves.copy()
-        moved[..., :3, :3] = moves[..., :3, :3] @ pose[:3, :3]
-        moved[..., :3, 3] += pose[:3, 3]
+        moved[..., :3, :3] = moves[..., :3, :3] @ pose[..., :3, :3]
+        moved[..., :3, 3] += pose[..., :3, 3]
         return moved
 
     def _near(self, like: Floats | None) -> Floats | None:
