@@ -1,11 +1,15 @@
 """Each script in examples/ runs as it is, and does what it says."""
 
 import re
+import runpy
 import subprocess
 import sys
 
 import pytest
 from conftest import ROOT
+
+from ragu_core.policies.own_policy import VelocityPolicy
+from ragu_runtime import Runtime
 
 _REPORT_IMPORTS = """
 import runpy, sys
@@ -61,3 +65,10 @@ def test_openpis_client_is_steered_to_the_banana_and_corrected(printed_by):
     left, right, corrected = numbers(printed)
     assert left > 0.1 > -0.1 > right > corrected + 0.02
     assert "'left 5 cm': 5 cm left" in printed
+
+
+@pytest.mark.parametrize("rows", [1, 8])
+def test_the_examples_policy_is_guided_with_a_short_chunk_too(rows):
+    example = runpy.run_path(ROOT / "examples" / "own_loop.py")
+    ragu = Runtime(VelocityPolicy(example["velocity"], "metaworld", rows=rows))
+    assert example["run"](ragu, example["make_env"](100), True)[0]
