@@ -56,7 +56,6 @@ def assert_arrives_and_replays(ragu, robot, folder, frame, demonstrations, task,
     assert np.linalg.norm(offsets_m[0]) > 0.2
     assert any(episode.unconfirmed for episode in rig.watcher.seen[topics.EPISODE])
     assert (cache_folder() / "found.png").stat().st_mtime > checkpoint.stat().st_mtime
-    print("nearest", np.linalg.norm(offsets_m, axis=1).min(), offsets_m[-1])
 
     replayed = ragu("replay", folder / "bag", "--json")
     assert replayed.returncode == 0, replayed.stderr

@@ -63,7 +63,10 @@ class Inputs:
             del self._uses[name]
             self._held.pop(name, None)
         if topic in _STAMP_ALONE or sources.camera_of(topic) or is_sensor:
-            return Reading(topic, key, partial(self._value, event, name[1] != key))
+            # Control may hear the idle arm a moment before the recorder has subscribed.
+            is_before_the_bag = topic == sources.JOINTS and key < name[1]
+            stands_in = name[1] != key and not is_before_the_bag
+            return Reading(topic, key, partial(self._value, event, stands_in))
         return event
 
     def _value(self, reading: Reading | None, stands_in: bool) -> object:
