@@ -131,7 +131,7 @@ def _text(results: list[dict[str, Any]]) -> str:
         for result in results
     ]
     faults = [
-        printable(f"{result['method']}: the arm stayed still in {count} episodes: {fault}")
+        printable(f"{result['method']}: in {count} episodes: {fault}")
         for result in results
         for fault, count in result["faults"].items()
     ]

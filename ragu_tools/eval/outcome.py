@@ -20,7 +20,7 @@ class Outcome(Record):
     duration_s: float = 0.0
     transcript: tuple[tuple[int, str], ...] = ()
     fault: str | None = None
-    """Why the arm never moved."""
+    """Why the arm never moved, or why a step that should have been guided was not."""
     stop: str | None = None
     """Why control stopped the arm."""
     ending: str | None = None

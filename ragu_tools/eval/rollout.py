@@ -13,8 +13,17 @@ from ragu_core.errors import unknown
 from ragu_core.retrieval.routes import Routes
 from ragu_core.robot.description import load_robot
 from ragu_core.settings import Settings
+from ragu_core.tasks.step import POLICY
 from ragu_runtime import sources
-from ragu_runtime.events import Candidates, CorrectedChunk, NominalChunk, Problem, Reading, Request
+from ragu_runtime.events import (
+    Candidates,
+    CorrectedChunk,
+    Found,
+    NominalChunk,
+    Problem,
+    Reading,
+    Request,
+)
 from ragu_runtime.graph import Graph
 from ragu_runtime.units.control import ControlUnit
 from ragu_sim.operator import Operator
@@ -52,7 +61,9 @@ class Rollout:
         self._problem: str | None = None
         self._waypoint_error_m: float | None = None
         self._inferences_s: list[float] = []
+        self._drawing_s = 0.0
         self._has_moved = False
+        self._why_unguided: str | None = None
         self.graph.restart_control(ControlUnit(self._robot, self.settings, str(self._began_ns)))
         self._sense()
         instruction = self._task.instruction(self.settings.task)
@@ -101,7 +112,7 @@ class Rollout:
             progress=score.progress,
             duration_s=score.elapsed_s,
             transcript=tuple(operator.transcript) if operator else (),
-            fault=None if self._has_moved else episode.cause or self._problem,
+            fault=self._why_unguided if self._has_moved else episode.cause or self._problem,
             stop=episode.fault or None,
             ending=episode.outcome or None,
             inference_ms=1000 * median(self._inferences_s) if self._inferences_s else None,
@@ -141,9 +152,11 @@ class Rollout:
             case NominalChunk():
                 self.chosen = None if event.candidate < 0 else event.candidate
             case Candidates():
-                if not self.candidates:
+                if not self.candidates and event.routes.category != POLICY:
                     first_waypoint = event.routes.paths[0, 0, -1]
                     self._waypoint_error_m = self._task.waypoint_error_m(first_waypoint)
                 self.candidates = event.routes
+            case Found() if event.scene.waypoints.skill == POLICY:
+                self._why_unguided = event.scene.problem or None
             case Problem(unit="perception" | "policy"):
                 self._problem = str(event.error)
