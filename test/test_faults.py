@@ -35,6 +35,8 @@ HEARD_AS = {
     "residual": "chunk",
     "recorder": "node",
 }
+# For faults that control handles alone, whichever driver then brakes the arm.
+on_one_robot = pytest.mark.parametrize("bench", ["franka"], indirect=True)
 
 
 def start(processes, name):
@@ -117,8 +119,19 @@ def assert_rests_near(rig, command):
 
 
 @pytest.mark.parametrize("fate", ["frozen", "killed"])
-@pytest.mark.parametrize("name", [*HEARD_AS, "control"])
+@pytest.mark.parametrize("name", ["arm", "policy", "control"])
 def test_a_node_that_freezes_or_dies_stops_the_arm(rig, name, fate):
+    assert_stops_without(rig, name, fate)
+
+
+@on_one_robot
+@pytest.mark.parametrize("fate", ["frozen", "killed"])
+@pytest.mark.parametrize("name", ["cameras", "residual", "recorder"])
+def test_so_does_any_other_node(rig, name, fate):
+    assert_stops_without(rig, name, fate)
+
+
+def assert_stops_without(rig, name, fate):
     """The next test's arm moves only once this one's node has thawed or been restarted."""
     process = rig.processes.by_name[name]
     process.send_signal(signal.SIGSTOP if fate == "frozen" else signal.SIGKILL)
@@ -154,6 +167,7 @@ def test_shuffled_joint_names_change_nothing(rig):
     assert np.ptp(rig.watcher.commands()[:, 1:5], axis=0).max() < 0.1
 
 
+@on_one_robot
 @pytest.mark.parametrize("value", [np.nan, 1e30])
 def test_a_policy_that_talks_nonsense_stops_the_arm(rig, value):
     rig.policy.spoil = value
@@ -161,6 +175,7 @@ def test_a_policy_that_talks_nonsense_stops_the_arm(rig, value):
     assert np.ptp(rig.watcher.commands()[:, 1]) < 0.1
 
 
+@on_one_robot
 def test_late_reordered_and_spoilt_chunks_are_not_followed(rig):
     """The test takes the residual node's place."""
     watcher, node, robot = rig.watcher, rig.watcher.client.node, rig.robot

@@ -31,19 +31,19 @@ PLAIN = {
 }
 
 
-@pytest.mark.parametrize("scene", ["franka/banana-in-bowl", "aloha/cube-to-bowl"])
-def test_each_stops_the_arm_when_frozen_or_killed_and_can_be_restarted(scene):
-    robot = load_robot(scene.partition("/")[0])
+def test_each_stops_the_arm_when_frozen_or_killed_and_can_be_restarted():
+    scene, robot = "franka/banana-in-bowl", load_robot("franka")
     with served(robot, Circling(robot, TASKS[scene].cameras[0])) as address:
         settings = configure({"sim.scene": scene, "policy.server": address, **PLAIN})
         with watching(robot) as watcher, node_processes(settings) as processes:
             rig, seen = Rig(watcher, processes), watcher.seen
             topics.JOINT_STATES.subscribe(watcher.client.node, seen[topics.JOINT_STATES].append)
-            for name in node_names(settings):
+            names = node_names(settings)
+            for name in names:
                 processes.start_node(name)
             for name in ("perception", "retrieval", "driver"):
                 for fate in (signal.SIGSTOP, signal.SIGKILL):
-                    get_moving(rig)
+                    get_moving(rig, names)
                     processes.by_name[name].send_signal(fate)
                     until_still(rig)
                     beats = [m for m in seen[topics.DIAGNOSTICS] if m.status[0].name.endswith(name)]
@@ -56,11 +56,12 @@ def test_each_stops_the_arm_when_frozen_or_killed_and_can_be_restarted(scene):
                     processes.by_name[name].send_signal(signal.SIGCONT)
                 watcher.until_gone(name)
                 processes.start_node(name)
-            get_moving(rig)
+            get_moving(rig, names)
 
 
-def get_moving(rig):
+def get_moving(rig, names):
     watcher = rig.watcher
+    rig.until_heard(names)
     if watcher.seen[topics.EPISODE] and watcher.episode.stopped:
         # Only the fault that the test has just caused may have stopped it.
         assert re.search("held for|from its commands|^$", watcher.episode.fault)

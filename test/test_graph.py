@@ -95,8 +95,10 @@ def test_control_hears_stop_through_a_flood_with_the_residual_node_frozen(franka
         watcher.assert_still(settle_s=0.5)
         assert not watcher.episode.fault
         stamps_ns = [messages.stamp_of(m.header) for m in watcher.seen[topics.COMMAND]]
-        # Two ticks to hear it, one in which the arm comes to rest, and the repeat that says so.
-        assert sum(stamp_ns > said_ns for stamp_ns in stamps_ns) <= 4
+        # Control logs the stop as it latches, so every later command brakes.
+        logged = re.search(r"\[(\d+)\.(\d{9})\].*'whoa': stop", (tmp_path / "err").read_text())
+        heard_ns = int("".join(logged.groups()))
+        assert sum(said_ns < stamp_ns <= heard_ns for stamp_ns in stamps_ns) <= 2
         assert "only the word 'resume'" in watcher.say("keep going").meaning
 
         residual.resume()

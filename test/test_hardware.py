@@ -92,7 +92,8 @@ def test_a_robotiq_is_closed_once_through_either_kind_of_action(action, tmp_path
             return super().sample(*arguments) * ~robot.is_gripper
 
     robot = load_robot("franka-robotiq")
-    with served(robot, Closing(robot, "wrist")) as address:
+    # The stand-in starts at the plain Franka's home pose.
+    with served(robot, Closing(load_robot("franka"), "wrist")) as address:
         changes = {
             "robot": robot.name,
             "rig": rig_file(tmp_path, "wrist"),
