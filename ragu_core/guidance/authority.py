@@ -8,6 +8,7 @@ import numpy as np
 
 from ragu_core.arrays import Floats
 from ragu_core.guidance.progress import StageTracker
+from ragu_core.guidance.steering import SHORT_CHUNK_S
 from ragu_core.retrieval.routes import USUAL_SIGMA_M
 from ragu_core.settings import GuidanceSettings
 from ragu_core.tasks.plan import Gripper, Until, Work
@@ -19,7 +20,7 @@ _WATCHED_WITHIN = 1.5  # handover radii
 _SAME_SPOT_M = 0.02
 _SETTLING_S, _LOOK_AHEAD_S = 0.2, 0.4
 _TOUCHDOWN_M = 0.01
-_ON_GOAL_M = 0.008
+_ON_GOAL_M, _HELD_OFF_M = 0.008, 0.035
 _LEAST_SLACK, _MOST_SLACK = 0.5, 3.0
 
 
@@ -123,7 +124,8 @@ class Authority:
         if not (may_change and self.may_end):
             openings[:] = on_the_way
         elif is_strict:
-            is_there = (nearest_m < _ON_GOAL_M) | (tracker.is_at_end_stop or self._is_held_off)
+            is_held_off = self._is_held_off(positions_m)
+            is_there = (nearest_m < _ON_GOAL_M) | (tracker.is_at_end_stop or is_held_off)
             openings[:] = np.where(is_there, 1 - on_the_way, on_the_way)
         else:
             too_far = nearest_m > settings.gripper_radius_m * slack
@@ -154,13 +156,15 @@ class Authority:
             return True  # there is nothing that the policy may take over
         return self._near_for_s % (patience_s + _STRICT_S) >= patience_s
 
-    @property
-    def _is_held_off(self) -> bool:
+    def _is_held_off(self, positions_m: Floats) -> bool:
         """Whether something, such as the table, has kept the tool just short of the goal through
-        half of our turn. A short chunk would then never even plan to get there."""
+        half of our turn. A short chunk would then never even plan to get there, and its tool
+        may dither rather than rest."""
         patience_s = self._settings.patience_s
         into_turn_s = (self._near_for_s or 0) % (patience_s + _STRICT_S) - patience_s
-        return into_turn_s > _STRICT_S / 2 and self._tracker.rests_near_goal
+        is_short = len(positions_m) * self._period_s < SHORT_CHUNK_S
+        dithers = is_short and _is_within(self._tracker.goal_m, positions_m[:1], _HELD_OFF_M)
+        return into_turn_s > _STRICT_S / 2 and (dithers or self._tracker.rests_near_goal)
 
     def _may_yield(self, tool_m: Floats) -> bool:
         """After the policy has missed a grasp of its own, the next try is guidance's."""

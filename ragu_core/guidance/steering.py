@@ -17,7 +17,7 @@ from ragu_core.robot.kinematics import usual_weights
 from ragu_core.settings import GuidanceSettings
 
 _TURN_RAD_S = 1.3
-_SHORT_CHUNK_S = 0.2
+SHORT_CHUNK_S = 0.2
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Course:
         """(K, rows, 3)."""
         ahead_m = speed_m_s * np.maximum(period_s * np.arange(1, rows + 1) - self.dwell_s, 0.0)
         # A row may lag its target by the tube, which is more than all of a short chunk's travel.
-        shortness = max(1 - rows * period_s / _SHORT_CHUNK_S, 0.0)
+        shortness = max(1 - rows * period_s / SHORT_CHUNK_S, 0.0)
         ahead_m += shortness * self.tube_m * (ahead_m > 0)
         return match(plain(self.paths), plain(self.tool_m), ahead_m)
 
