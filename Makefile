@@ -5,7 +5,7 @@ BIN := .venv/bin
 unexport PYTHONPATH AMENT_PREFIX_PATH CMAKE_PREFIX_PATH COLCON_PREFIX_PATH LD_LIBRARY_PATH
 export ROS_AUTOMATIC_DISCOVERY_RANGE := LOCALHOST
 
-.PHONY: demo test setup lock clean
+.PHONY: demo test test-all setup lock clean
 
 demo: setup
 	$(BIN)/ragu demo
@@ -15,8 +15,11 @@ test: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest -m "not live" --numprocesses 2 --dist loadfile
-	$(BIN)/pytest -m live
+	$(BIN)/pytest -m "not live and not extra" --numprocesses 2 --dist loadfile
+	$(BIN)/pytest -m "live and not extra"
+
+test-all: test
+	$(BIN)/pytest -m extra
 
 setup:
 	@command -v $(PYTHON) >/dev/null || { echo "make setup needs $(PYTHON) on PATH" >&2; exit 1; }

@@ -266,6 +266,7 @@ def test_a_frozen_console_delivers_a_stop_late_and_nothing_else(page, graph):
 
 
 @pytest.mark.live
+@pytest.mark.extra
 def test_a_killed_graph_is_the_headline_until_it_is_back(browser, aloha, tmp_path):
     with contextlib.ExitStack() as stack:
         with graph_of(aloha, tmp_path, "only=console,control") as graph:

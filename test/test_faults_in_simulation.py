@@ -31,6 +31,7 @@ PLAIN = {
 }
 
 
+@pytest.mark.extra
 def test_each_stops_the_arm_when_frozen_or_killed_and_can_be_restarted():
     scene, robot = "franka/banana-in-bowl", load_robot("franka")
     with served(robot, Circling(robot, TASKS[scene].cameras[0])) as address:

@@ -137,6 +137,7 @@ def test_nodes_start_in_any_order_and_control_holds_when_one_fails(franka):
         assert_within_limits(franka, watcher.commands())
 
 
+@pytest.mark.extra
 def test_an_object_that_is_not_found_leaves_the_arm_still_if_so_set(franka, tmp_path):
     still = ("--set", "perception.if_not_found=wait")
     with (
@@ -153,6 +154,7 @@ def test_an_object_that_is_not_found_leaves_the_arm_still_if_so_set(franka, tmp_
     assert (tmp_path / "err").read_text().count("no cup found") == 1
 
 
+@pytest.mark.extra
 def test_aloha_runs_in_the_same_graph_and_keeps_a_correction_for_the_next_episode(aloha, tmp_path):
     with watching(aloha) as watcher, ragu_up(tmp_path, "aloha", "--episodes", 2) as up:
         watcher.until_moving()

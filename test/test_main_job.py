@@ -88,6 +88,7 @@ def test_on_a_real_frame_with_droids_episodes(
     )
 
 
+@pytest.mark.extra
 def test_on_a_rendered_frame_with_a_table_of_demonstrations(ragu, franka, tasks, tmp_path):
     scene, folder = tasks("franka/banana-in-bowl"), tmp_path / "frame"
     scene.reset(0)

@@ -42,7 +42,9 @@ def test_an_object_that_is_not_found_is_a_failure_with_a_cause(ragu):
     assert " found: " in next(iter(result["faults"]))
 
 
-@pytest.mark.parametrize("scene", ["aloha/transfer-cube", "aloha/insertion"])
+@pytest.mark.parametrize(
+    "scene", ["aloha/transfer-cube", pytest.param("aloha/insertion", marks=pytest.mark.extra)]
+)
 def test_feedback_rescues_aloha_and_silence_changes_nothing(ragu, scene):
     common = (scene, "--shift", "offset", "--episodes", 16, "--method")
     spoken = results(ragu, *common, "base,ik-rule,orpa")
