@@ -42,7 +42,8 @@ def _write_data_set(root: Path, episodes: int) -> Path:
     (root / "meta" / "episodes" / "0").mkdir(parents=True)
     pq.write_table(pa.table(listing), root / "meta" / "episodes" / "0" / "0.parquet")
     pq.write_table(pa.table(frames), root / "frames.parquet")
-    about = {"codebase_version": "v3.0", "data_path": "frames.parquet", "features": list(frames)}
+    features: dict[str, object] = {name: {} for name in frames}
+    about = {"codebase_version": "v3.0", "data_path": "frames.parquet", "features": features}
     (root / "meta" / "info.json").write_text(json.dumps(about))
     return root / "frames.parquet"
 
@@ -58,9 +59,10 @@ def _read(file: Path) -> object:
 def run() -> Iterator[Benchmark]:
     for ending, times in SIZES:
         with tempfile.TemporaryDirectory() as folder:
-            root, demos = Path(folder), times * _EPISODES
+            root, demos = Path(folder) / "data", times * _EPISODES
             frames, build = _write_data_set(root, demos), partial(_build, root, demos)
-            command = partial(ragu, "pool", "build", root, "--demos", demos, "-o", root / "pool")
+            output = Path(folder) / "pool"
+            command = partial(ragu, "pool", "build", root, "--demos", demos, "-o", output)
             ours_ms, command_ms, read_ms = race(build, command, partial(_read, frames), least=2)
             beside = "reading its frames into Python", read_ms
             yield Benchmark(
