@@ -135,5 +135,6 @@ def _time_tick(client: Client) -> Benchmark:
 
 def _time_say() -> Benchmark:
     bare = partial(subprocess.run, [sys.executable, "-c", _BARE_NODE], check=True)
-    say_ms, bare_ms = race(partial(ragu, "say", "good"), bare)
+    # Other words are refused between episodes.
+    say_ms, bare_ms = race(partial(ragu, "say", "stop"), bare)
     return Benchmark("feedback-cli", say_ms, "only starting a ROS node", bare_ms, kind="baseline")
